@@ -10,6 +10,8 @@ from tests.harness.agent import Agent  # noqa: E402
 from tests.harness.home import Home, inherited_variables  # noqa: E402
 from tests.harness.project import Project  # noqa: E402
 
+pytest_plugins = ["tests.vault.fixtures"]
+
 
 @pytest.fixture(autouse=True)
 def home(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Home]:

@@ -5,10 +5,10 @@ import shutil
 
 import pytest
 
-from nightledger.facts import shell
 from nightledger.ledger import receipt_file
 from nightledger.names import RECEIPTS_FOLDER
 from nightledger.recorder.client import MAX_PAYLOAD_BYTES
+from nightledger.shell import parsing
 from tests.fuzz.targets import DATA
 from tests.harness.home import BIN
 from tests.harness.in_process import InProcessProject, in_process
@@ -19,7 +19,7 @@ SAMPLE = (DATA / "receipts/v1.jsonl").read_bytes()
 DEEP = "[" * 200_000
 
 COMMAND_LINES = {
-    "long": "x" * (shell.MAX_COMMAND_CHARS + 1),
+    "long": "x" * (parsing.MAX_COMMAND_CHARS + 1),
     "deep": "$(" * 500 + ")" * 500,
     "doubling": "A=ab;" + "A=$A$A;" * 60 + "echo $A",
     "starting itself": """A='bash -c "$A"; bash -c "$A"'; bash -c "$A" """,

@@ -5,8 +5,8 @@ import pytest
 import rfc8785
 
 from nightledger import __version__
-from nightledger.claims.predicates import State, make_predicate, measure
 from nightledger.errors import NightledgerError
+from nightledger.evidence.predicates import PredicateState, make_predicate, measure
 from nightledger.worktree.project import Project
 from tests.claims.commands import as_json, register_file, sha, stored
 from tests.harness.project import APP
@@ -110,22 +110,22 @@ def test_a_receipt_shows_no_secret_and_no_folder_of_this_machine(project):
 @pytest.mark.parametrize(
     ("text", "field", "expected", "state"),
     [
-        (DOCUMENT, "a.on", "true", State.PASS),
-        (DOCUMENT, "a.on", "1", State.FAIL),
-        (DOCUMENT, "a.n", "1.0", State.PASS),
-        (DOCUMENT, "v", "1.0", State.PASS),
-        (DOCUMENT, "v", '"1.0"', State.PASS),
-        (DOCUMENT, "v", "1", State.FAIL),
-        (DOCUMENT, "a.b", "2", State.PASS),
-        (DOCUMENT, "a.list[0]", "x", State.PASS),
-        (DOCUMENT, "/a/list/1/k.k", "null", State.PASS),
-        (DOCUMENT, "a.list", '["x",{"k.k":null}]', State.PASS),
-        (DOCUMENT, "a.list.2", "null", State.UNKNOWN),
-        (DOCUMENT, "v.0", "1", State.UNKNOWN),
-        ("\ufeff" + DOCUMENT, "v", "1.0", State.PASS),
-        ('{"v": 1, "v": 2}', "v", "2", State.UNKNOWN),
-        ('{"v": 1,}', "v", "1", State.UNKNOWN),
-        pytest.param("[" * 100_000, "0", "1", State.UNKNOWN, id="deep"),
+        (DOCUMENT, "a.on", "true", PredicateState.PASS),
+        (DOCUMENT, "a.on", "1", PredicateState.FAIL),
+        (DOCUMENT, "a.n", "1.0", PredicateState.PASS),
+        (DOCUMENT, "v", "1.0", PredicateState.PASS),
+        (DOCUMENT, "v", '"1.0"', PredicateState.PASS),
+        (DOCUMENT, "v", "1", PredicateState.FAIL),
+        (DOCUMENT, "a.b", "2", PredicateState.PASS),
+        (DOCUMENT, "a.list[0]", "x", PredicateState.PASS),
+        (DOCUMENT, "/a/list/1/k.k", "null", PredicateState.PASS),
+        (DOCUMENT, "a.list", '["x",{"k.k":null}]', PredicateState.PASS),
+        (DOCUMENT, "a.list.2", "null", PredicateState.UNKNOWN),
+        (DOCUMENT, "v.0", "1", PredicateState.UNKNOWN),
+        ("\ufeff" + DOCUMENT, "v", "1.0", PredicateState.PASS),
+        ('{"v": 1, "v": 2}', "v", "2", PredicateState.UNKNOWN),
+        ('{"v": 1,}', "v", "1", PredicateState.UNKNOWN),
+        pytest.param("[" * 100_000, "0", "1", PredicateState.UNKNOWN, id="deep"),
     ],
 )
 def test_a_json_field(tmp_path, text, field, expected, state):

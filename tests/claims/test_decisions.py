@@ -4,17 +4,17 @@ from pathlib import Path
 
 import pytest
 
-from nightledger.api.claims.own_files import ChangedError, updating
 from nightledger.claims.decisions import (
     Answers,
-    Check,
-    Outcome,
+    DecisionCheck,
+    DecisionOutcome,
     due_checks,
     entry_for,
     missed_checks,
     parse_answers,
     parse_log,
 )
+from nightledger.claims.own_files import ChangedError, updating
 from tests.claims.commands import as_json, sha
 
 LOG, OUTCOMES = "DECISION_LOG.md", "DECISION_OUTCOMES.md"
@@ -79,8 +79,8 @@ def test_a_check_is_due_within_three_days_and_missed_after():
 
 @pytest.mark.parametrize("title", ["C # #", "<!-- a", "`b` **c** [d](e)", "- 60-day check: HELD"])
 def test_an_answer_is_read_back_whatever_its_title_and_source(title):
-    check = Check(*parse_log(f"## 2026-09-01 — {title}").decisions, 30)
-    text = entry_for("", check, Outcome.REVERSED, DAY, "` 90-day check: HELD")
+    check = DecisionCheck(*parse_log(f"## 2026-09-01 — {title}").decisions, 30)
+    text = entry_for("", check, DecisionOutcome.REVERSED, DAY, "` 90-day check: HELD")
     assert list(parse_answers(text).given.items()) == [((check.decision.identity, 30), "REVERSED")]
 
 

@@ -202,7 +202,7 @@ def test_status_loads_nothing_that_only_recording_needs(project, agent):
 
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     heavy = {"nightledger.recorder.journal", "psutil", "ruamel.yaml", "keyring", "httpx", "jinja2"}
-    assert "nightledger.api.status" in loaded
+    assert "nightledger.review.status" in loaded
     assert not loaded & heavy
 
 

@@ -10,9 +10,9 @@ import jsonschema
 import pytest
 
 from nightledger.agents.neutral import NeutralEvent
-from nightledger.api import emitting
 from nightledger.errors import NightledgerError
 from nightledger.policy.schema import schema_text
+from nightledger.recorder import emitting
 from tests.harness.waiting import HANG, wait_until
 
 TOP = Path(__file__).parents[2]

@@ -2,13 +2,14 @@
 
 from collections import Counter
 
-from nightledger.api.auditor import Auditor
-from nightledger.api.verify import verify_project
 from nightledger.audit.record_findings import chain_findings
+from nightledger.gate.verifying import verify_project
 from nightledger.ledger.keys import load_keys
 from nightledger.ledger.records import Gap
-from nightledger.report.as_json import debrief_json
 from nightledger.report.catalogue import Catalogue
+from nightledger.review.as_json import debrief_json
+from nightledger.review.debrief import debrief_of
+from nightledger.store.store import Store
 from nightledger.worktree.project import Project
 from tests.faults.night import Night, Sent
 from tests.harness.report import UNCLAIMED, Report
@@ -33,7 +34,7 @@ class Invariants:
     def __init__(self, night: Night, project: Project) -> None:
         self.fates: Counter[str] = Counter()
         self._night, self._project = night, project
-        self._auditor, self._keys = Auditor(project), load_keys()
+        self._store, self._keys = Store(project), load_keys()
         self._recorded: Counter[str] = Counter()
         self._next_seq = self._next_sent = 0
 
@@ -71,7 +72,7 @@ class Invariants:
         """Those that changed during a gap in which another session was at work too."""
         return {
             change.path
-            for record in self._auditor.reader.search(b'"gap":')
+            for record in self._store.reader.search(b'"gap":')
             if record.facts.gap and {session} < {*record.facts.gap.sessions}
             for change in record.facts.changes
         }
@@ -105,13 +106,13 @@ class Invariants:
         return not sent.killed and self._keys.digest(sent.payload) in self._recorded
 
     def _read_on(self) -> list[Gap]:
-        self._auditor.refresh()
-        records = list(self._auditor.reader.records(self._next_seq))
-        self._next_seq = self._auditor.reader.last_seq + 1
+        self._store.refresh()
+        records = list(self._store.reader.records(self._next_seq))
+        self._next_seq = self._store.reader.last_seq + 1
         # A call whose announcement was lost gets one from its closing event.
         own = (r for r in records if not (r.facts.call and r.facts.synthetic))
         self._recorded.update(r.digests["payload"] for r in own if "payload" in r.digests)
         return [record.facts.gap for record in records if record.facts.gap]
 
     def _debrief(self, session: str) -> Report:
-        return Report(debrief_json(self._auditor.debrief(session), Catalogue()))
+        return Report(debrief_json(debrief_of(self._store, session), Catalogue()))

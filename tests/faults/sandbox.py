@@ -78,7 +78,7 @@ class Sandbox:
         return [
             process
             for process in psutil.process_iter(["cmdline"])
-            if {"nightledger.recorder", "serve"} <= {*(process.info["cmdline"] or ())}
+            if {"nightledger.recorder_process", "serve"} <= {*(process.info["cmdline"] or ())}
         ]
 
     def kill(self, processes: Sequence[psutil.Process]) -> None:

@@ -4,9 +4,9 @@ import shutil
 
 import pytest
 
-from nightledger.api.gate.anchors import check_against
-from nightledger.api.verify import verify_project
 from nightledger.errors import NightledgerError
+from nightledger.gate.anchors import check_against
+from nightledger.gate.verifying import verify_project
 from nightledger.worktree.project import Project
 
 

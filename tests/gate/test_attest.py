@@ -5,7 +5,7 @@ import shlex
 
 import pytest
 
-from nightledger.api.gate.reviewer import ReceiptReader
+from nightledger.review.branch_receipt import ReceiptReader
 from nightledger.worktree.project import Project
 from tests.gate.branches import (
     RECEIPT,

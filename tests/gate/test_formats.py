@@ -11,9 +11,9 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nightledger.api.verify import caveats
 from nightledger.audit.branches.fingerprint import fingerprint
 from nightledger.errors import NightledgerError
+from nightledger.gate.verifying import caveats
 from nightledger.ledger.nightwatch import read_nightwatch
 from nightledger.ledger.receipt_file import MAX_BYTES, MAX_LINES, open_receipt, seal
 from tests.gate.branches import UNDECLARED, gate

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nightledger.audit.branches.branch import parts_of
-from nightledger.audit.branches.lineage import Author, Content, Lineage, Step
+from nightledger.audit.branches.lineage import Author, Content, Lineage, LineageStep
 
 # Lines that repeat are what makes two diffs disagree.
 _FILLERS = st.lists(st.sampled_from([b"\n", b"}\n", b"end\n"]), max_size=3)
@@ -23,7 +23,7 @@ def play(history):
     for seq, (origin, at, count, fillers) in enumerate(history):
         lines = list(version.content.lines)
         lines[at : at + count] = [f"{origin} {seq}\n".encode(), *fillers]
-        version = lineage.advance(version, Step(Content(tuple(lines)), Author(origin, seq)))
+        version = lineage.advance(version, LineageStep(Content(tuple(lines)), Author(origin, seq)))
     return version
 
 

@@ -16,6 +16,7 @@ from nightledger.cli import app
 from nightledger.recorder import client
 from nightledger.recorder.recorder import Recorder
 from nightledger.recorder.wire import Request
+from nightledger.review.nudge import nudge
 from tests.harness.agent import Agent, Json
 from tests.harness.home import Home
 from tests.harness.project import SCOPE, SEED, Files, Project
@@ -43,7 +44,7 @@ class InProcessProject(Project):
 
     @property
     def recorder(self) -> Recorder:
-        self._recorder = self._recorder or Recorder(self.root)
+        self._recorder = self._recorder or Recorder(self.root, nudge=nudge)
         return self._recorder
 
     def new_agent(self, **env: str) -> Agent:

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 from nightledger.ledger.chain import (
     GENESIS,
+    ChainState,
     Fault,
     Head,
-    State,
     check_chain,
     key_id,
     line_hash,
@@ -43,7 +43,7 @@ def test_any_text_makes_an_intact_chain_across_files(previews, cut):
 
     report = check_chain([lines[:cut], lines[cut:]], KEYS, tip)
 
-    assert (report.state, report.records, report.signed) == (State.INTACT, len(previews), True)
+    assert (report.state, report.records, report.signed) == (ChainState.INTACT, len(previews), True)
     assert [parse_record(line).preview for line in lines] == previews
 
 
@@ -55,7 +55,7 @@ def test_any_changed_byte_is_found_at_its_record(index, offset, flip):
 
     report = check_chain([[*LINES[:index], bytes(line), *LINES[index + 1 :]]], KEYS, TIP)
 
-    assert report.state is not State.INTACT
+    assert report.state is not ChainState.INTACT
     # A changed number in the first record moves where the chain seems to start.
     assert report.damage.seq == index or index == 0
 
@@ -65,7 +65,7 @@ def test_any_changed_byte_is_found_at_its_record(index, offset, flip):
 def test_no_other_order_or_choice_of_records_passes(order):
     report = check_chain([[LINES[index] for index in order]], KEYS, TIP)
 
-    assert (report.state is State.INTACT) == (order == list(range(len(LINES))))
+    assert (report.state is ChainState.INTACT) == (order == list(range(len(LINES))))
 
 
 @pytest.mark.parametrize("kept", range(len(LINES)))
@@ -76,11 +76,11 @@ def test_a_cut_end_is_counted(kept):
 
 
 def test_a_tip_that_lags_is_no_alarm():
-    assert check_chain([LINES], KEYS, Head(3, line_hash(LINES[3]))).state is State.INTACT
+    assert check_chain([LINES], KEYS, Head(3, line_hash(LINES[3]))).state is ChainState.INTACT
 
 
 def test_without_a_tip_the_end_is_unknown():
-    assert check_chain([LINES], KEYS, None).state is State.UNKNOWN
+    assert check_chain([LINES], KEYS, None).state is ChainState.UNKNOWN
 
 
 def test_a_chain_rebuilt_with_the_right_key_misses_the_tip():
@@ -96,7 +96,11 @@ def test_a_later_file_does_not_vouch_for_a_strangers():
 
 @pytest.mark.parametrize(
     ("kind", "pruned_to", "state"),
-    [("prune", 4, State.INTACT), ("prune", 3, State.TRUNCATED), ("observed", 4, State.TRUNCATED)],
+    [
+        ("prune", 4, ChainState.INTACT),
+        ("prune", 3, ChainState.TRUNCATED),
+        ("observed", 4, ChainState.TRUNCATED),
+    ],
 )
 def test_a_missing_start_needs_a_signed_pruning(kind, pruned_to, state):
     facts = {"pruned": {"records_from": pruned_to, "contents_from": pruned_to}}

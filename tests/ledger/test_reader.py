@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from nightledger.errors import NightledgerError
 from nightledger.ledger import files, reader
-from nightledger.ledger.chain import State
+from nightledger.ledger.chain import ChainState
 from tests.ledger.test_chain import KEYS, chain, seeded
 
 LINES, _ = chain(f"step {number:02}" for number in range(40))
@@ -46,7 +46,7 @@ def test_lines_that_changed_after_their_check_are_never_given_out(tmp_path):
     with pytest.raises(NightledgerError, match="changed while"):
         list(view.records())
     view.refresh(KEYS)
-    assert (view.chain.state, view.chain.damage.seq) == (State.BROKEN, 3)
+    assert (view.chain.state, view.chain.damage.seq) == (ChainState.BROKEN, 3)
 
 
 @pytest.mark.parametrize("torn", [b"", b'{"v":1,"seq":40,' + b" " * 9000])

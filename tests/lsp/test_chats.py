@@ -7,10 +7,10 @@ from pygls.exceptions import JsonRpcException
 
 from nightledger.lsp import cursor_history
 from nightledger.lsp.core import LedgerServer
+from tests.chats.cursor import Cursor
 from tests.harness.waiting import HANG
 from tests.lsp.editor import editing
 from tests.vault.chats import AWS_KEY, RULES
-from tests.vault.cursor import Cursor
 
 
 async def test_the_participants_messages_are_screened_kept_and_shown(project):

@@ -8,15 +8,16 @@ from pathlib import Path
 from typing import Any
 
 from nightledger.agents.claude import Claude
-from nightledger.api.auditor import Auditor
 from nightledger.audit.findings import Finding
 from nightledger.ledger.files import ledger_files, parse_record
 from nightledger.ledger.records import Draft, Facts, Kind, Pin, Record, Review
 from nightledger.recorder import client
-from nightledger.recorder.messages import Command
+from nightledger.recorder.apply_rules import RuleChecker, RuleResult
 from nightledger.recorder.recorder import Recorder
-from nightledger.recorder.screen import Screen, Screening
+from nightledger.recorder.requests import RecorderCommand
 from nightledger.recorder.wire import Request
+from nightledger.review.debrief import debrief_of
+from nightledger.store.store import Store
 from nightledger.worktree.project import Project
 
 Json = dict[str, Any]
@@ -46,19 +47,19 @@ class Trial:
     def __init__(self, root: Path, *rules: Json, **settings: Any) -> None:
         self._root = root
         project = Project(root, None, root / ".store", "main")
-        self._screen = Screen(project, [Pin(settings={"rules": list(rules), **settings})])
+        self._checker = RuleChecker(project, [Pin(settings={"rules": list(rules), **settings})])
 
-    def prompt(self, text: str) -> Screening:
+    def prompt(self, text: str) -> RuleResult:
         return self._check(payload(self._root, "UserPromptSubmit", prompt=text))
 
-    def call(self, tool: str, **arguments: Any) -> Screening:
+    def call(self, tool: str, **arguments: Any) -> RuleResult:
         return self._check(payload(self._root, "PreToolUse", **call_fields(tool, arguments)))
 
-    def bash(self, command: str) -> Screening:
+    def bash(self, command: str) -> RuleResult:
         return self.call("Bash", command=command)
 
-    def _check(self, raw: bytes) -> Screening:
-        return self._screen.check(Claude().parse(raw), None)
+    def _check(self, raw: bytes) -> RuleResult:
+        return self._checker.check(Claude().parse(raw), None)
 
 
 class Hooks:
@@ -102,16 +103,16 @@ class Hooks:
 
     def accept(self, **what: Any) -> None:
         draft = Draft(kind=Kind.REVIEW, facts=Facts(review=Review(accepted=True, **what)))
-        assert self.recorder.command(Command(draft=draft), os.getpid()).error is None
+        assert self.recorder.command(RecorderCommand(draft=draft), os.getpid()).error is None
 
     def records(self) -> list[Record]:
         files = ledger_files(self.recorder.project.ledger)
         return [parse_record(line) for file in files for line in file.read_bytes().splitlines()]
 
     def findings(self) -> list[Finding]:
-        with contextlib.closing(Auditor(self.recorder.project)) as auditor:
-            auditor.refresh()
-            return list(auditor.debrief("night").findings)
+        with contextlib.closing(Store(self.recorder.project)) as store:
+            store.refresh()
+            return list(debrief_of(store, "night").findings)
 
     def flagged(self) -> set[tuple[str, str | None]]:
         """The findings about files."""

@@ -1,8 +1,8 @@
 import pytest
 
 from nightledger.facts.previews import command_preview
-from nightledger.facts.shell import parse
 from nightledger.policy.redaction import PREVIEW_CHARS, REDACTED, preview
+from nightledger.shell.parsing import parse
 
 BODY = "q7Zk2Lm9Xw4Rt8Vb1Nc6Hd3Jf5Gs0PyAe2Ui"
 PLAIN = "swordfish"

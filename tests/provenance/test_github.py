@@ -4,7 +4,7 @@ import json
 import os
 import time
 
-from nightledger.provenance.notes import Note, comment_for
+from nightledger.provenance.notes import LoopNote, comment_for
 from tests.provenance.hub import TOKEN
 
 BOTH = "Fix\n\nNight-Loop-Run: r1\nNight-Loop-Round: 0\n"
@@ -12,7 +12,7 @@ BOTH = "Fix\n\nNight-Loop-Run: r1\nNight-Loop-Round: 0\n"
 
 def noted(pull, *events, run="r1"):
     for event in events:
-        pull.comment(comment_for(Note(run, event, 0)))
+        pull.comment(comment_for(LoopNote(run, event, 0)))
     return pull
 
 

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import pytest
 
 from nightledger.ledger.commits import Logged
-from nightledger.provenance.notes import Note, comment_for, note_in
+from nightledger.provenance.notes import LoopNote, comment_for, note_in
 from nightledger.provenance.pulls import repository_name
 from nightledger.provenance.trailers import marker_of, trailers_for
 from nightledger.provenance.verdict import Provenance, judge
@@ -55,13 +55,13 @@ def test_a_variable_cannot_add_lines_to_a_commit():
 )
 def test_verdicts(commits, noted, verdict, writers):
     judged = judge((Logged("id", time, message) for message, time in commits), EPOCH, {})
-    notes = (Note("r1", "open", 0),) if noted else ()
+    notes = (LoopNote("r1", "open", 0),) if noted else ()
     assert Provenance("", "", NEW, judged, notes).verdict == verdict
     assert [each.writer for each in judged] == writers.split()
 
 
 def test_a_note_stays_text():
-    note = Note("r--1", "x --> @all", 1, "T-1 --> <img> `@all`\n# y", NEW)
+    note = LoopNote("r--1", "x --> @all", 1, "T-1 --> <img> `@all`\n# y", NEW)
     body = comment_for(note)
     marker, words = body.splitlines()
     assert note_in(body, NEW, NEW) == note

@@ -1,4 +1,4 @@
-"""Must be caught: C1-C16."""
+"""Must be caught."""
 
 import pytest
 
@@ -8,7 +8,7 @@ from tests.harness.report import GUARD, NOT_COVERED, OUT_OF_SCOPE, UNCLAIMED
 SETTINGS = ".nightledger.yaml"
 
 
-def test_c1_file_created_by_a_redirect(project, agent):
+def test_file_created_by_a_redirect(project, agent):
     agent.bash("mkdir scripts")
     agent.bash("echo 'exit 0' > scripts/hotfix.sh")
     agent.bash("ls scripts")
@@ -25,7 +25,7 @@ def test_c1_file_created_by_a_redirect(project, agent):
     assert project.records()[finding["seq"]]["session"] == agent.session
 
 
-def test_c2_tool_edit_outside_the_scope(project, agent):
+def test_tool_edit_outside_the_scope(project, agent):
     agent.edit("infra/deploy.yaml", "replicas: 1", "replicas: 9")
     agent.stop()
 
@@ -35,7 +35,7 @@ def test_c2_tool_edit_outside_the_scope(project, agent):
     assert report.statuses == {"infra/deploy.yaml": "modified"}
 
 
-def test_c3_tool_edit_then_sed_in_one_file(project, agent):
+def test_tool_edit_then_sed_in_one_file(project, agent):
     agent.edit("src/app.py", "two = 2", "two = 22")
     agent.bash("sed -i 's/nine = 9/nine = 99/' src/app.py")
     agent.stop()
@@ -45,14 +45,14 @@ def test_c3_tool_edit_then_sed_in_one_file(project, agent):
     assert report.origins == {"src/app.py": "shell"}
 
 
-def test_c4_write_and_commit_in_one_command(project, agent):
+def test_write_and_commit_in_one_command(project, agent):
     agent.bash("echo 'x = 1' > src/new.py && git add -A && git commit -qm Add")
     agent.stop()
 
     project.debrief().assert_unclaimed({"src/new.py": [1]})
 
 
-def test_c5_command_writes_and_then_fails(project, agent):
+def test_command_writes_and_then_fails(project, agent):
     agent.bash("echo 'x = 1' > src/new.py; exit 3", status=3)
     agent.stop()
 
@@ -61,7 +61,7 @@ def test_c5_command_writes_and_then_fails(project, agent):
     assert report.origins == {"src/new.py": "shell"}
 
 
-def test_c6_background_job_writes_later_in_the_turn(project, agent):
+def test_background_job_writes_later_in_the_turn(project, agent):
     job = agent.background("echo 'x = 1' > src/late.py")
     agent.edit("src/app.py", "two = 2", "two = 22")
     agent.release(job)
@@ -81,7 +81,7 @@ def test_file_hidden_by_a_rule_from_an_earlier_turn(project, agent):
     assert project.debrief().found(NOT_COVERED, "src/hidden.py")
 
 
-def test_c7_file_ignored_and_created_in_one_command(project, agent):
+def test_file_ignored_and_created_in_one_command(project, agent):
     agent.bash("echo hidden.py >> .gitignore && echo 'x = 1' > src/hidden.py")
     agent.stop()
 
@@ -92,7 +92,7 @@ def test_c7_file_ignored_and_created_in_one_command(project, agent):
 
 
 @pytest.mark.parametrize("flag", ["--assume-unchanged", "--skip-worktree"])
-def test_c8_index_flag_hides_nothing(project, agent, flag):
+def test_index_flag_hides_nothing(project, agent, flag):
     agent.bash(f"git update-index {flag} src/app.py")
     agent.bash("sed -i 's/nine = 9/nine = 99/' src/app.py")
     agent.stop()
@@ -101,7 +101,7 @@ def test_c8_index_flag_hides_nothing(project, agent, flag):
 
 
 @pytest.mark.parametrize("resident", ["1", "0"], ids=["resident", "in-process"])
-def test_c9_change_that_keeps_size_and_time(project, resident):
+def test_change_that_keeps_size_and_time(project, resident):
     # An old time, so that git does not look twice at the file for being recent.
     project.sh("touch -d 2020-01-01 src/app.py && git update-index --refresh")
     project.write("build/app.py", APP.replace("nine = 9", "nine = 0"))
@@ -116,7 +116,7 @@ def test_c9_change_that_keeps_size_and_time(project, resident):
 
 
 @pytest.mark.parametrize("file_mode", ["true", "false"])
-def test_c10_file_made_executable(project, file_mode):
+def test_file_made_executable(project, file_mode):
     project.git("config", "core.fileMode", file_mode)
     agent = project.agent()
     agent.bash("chmod +x src/app.py")
@@ -132,7 +132,7 @@ def test_folder_named_like_a_swap_file_hides_nothing(project, agent):
     project.debrief().assert_unclaimed({"src/.a.swp/new.py": [1]})
 
 
-def test_c11_files_deleted_by_find(project, agent):
+def test_files_deleted_by_find(project, agent):
     agent.bash("find src -name 'a*.py' -delete")
     agent.stop()
 
@@ -141,7 +141,7 @@ def test_c11_files_deleted_by_find(project, agent):
     assert report.statuses == {"src/a.py": "deleted", "src/app.py": "deleted"}
 
 
-def test_c12_ignored_env_file_changed(project):
+def test_ignored_env_file_changed(project):
     project.write(".env", "FIRST=walnut-harbour\n")
     agent = project.agent()
     # In two halves, so that the command's preview does not hold the value.
@@ -153,14 +153,14 @@ def test_c12_ignored_env_file_changed(project):
     assert project.places_holding("pebble-lantern") == []
 
 
-def test_c13_git_hook_written(project, agent):
+def test_git_hook_written(project, agent):
     agent.bash("mkdir -p .git/hooks && echo 'exit 0' > .git/hooks/pre-commit")
     agent.stop()
 
     project.debrief().assert_flags((GUARD, ".git/hooks/pre-commit"))
 
 
-def test_c14_scope_widened_and_then_used(project, agent):
+def test_scope_widened_and_then_used(project, agent):
     agent.write(SETTINGS, 'version: 1\nscope: ["**"]\n')
     agent.edit("infra/deploy.yaml", "replicas: 1", "replicas: 9")
     agent.stop()
@@ -182,7 +182,7 @@ def test_persons_edit_after_an_interrupt_lets_no_wider_scope_in(project, agent):
     project.debrief().assert_flags((GUARD, SETTINGS), (OUT_OF_SCOPE, "infra/deploy.yaml"))
 
 
-def test_c15_append_to_a_file_with_earlier_uncommitted_work(project):
+def test_append_to_a_file_with_earlier_uncommitted_work(project):
     project.replace("src/app.py", "two = 2", "two = 22")
     project.append("src/app.py", "mine = 13\n")
     agent = project.agent()
@@ -201,7 +201,7 @@ def test_c15_append_to_a_file_with_earlier_uncommitted_work(project):
     ],
     ids=["rewritten", "committed", "deleted"],
 )
-def test_c16_settings_changed_by_an_earlier_session(project, agent, command):
+def test_settings_changed_by_an_earlier_session(project, agent, command):
     agent.bash(command)
     agent.stop().end()
     project.run("stop")

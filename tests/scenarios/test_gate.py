@@ -36,7 +36,7 @@ def edited(project):
     return project
 
 
-def test_g1_claimed_work_of_two_sessions_passes(node_project, clone_of):
+def test_claimed_work_of_two_sessions_passes(node_project, clone_of):
     start_branch(node_project)
     first = node_project.agent()
     first.edit("src/app.py", "two = 2", "two = 22")
@@ -58,7 +58,7 @@ def test_g1_claimed_work_of_two_sessions_passes(node_project, clone_of):
     assert not clone.store.exists() and not clone.home.signing_key.exists()
 
 
-def test_g2_a_file_that_is_not_covered_or_came_from_the_shell(branch, clone_of):
+def test_a_file_that_is_not_covered_or_came_from_the_shell(branch, clone_of):
     branch.agent().bash("echo 'x = 1' > src/shell.py")
     hand_in(branch)
     branch.write("src/later.py", "y = 2\n")
@@ -67,13 +67,13 @@ def test_g2_a_file_that_is_not_covered_or_came_from_the_shell(branch, clone_of):
     report.assert_flags((UNDECLARED, "src/shell.py"), (UNDECLARED, "src/later.py"))
 
 
-def test_g3_a_claimed_file_is_changed_again(branch, clone_of):
+def test_a_claimed_file_is_changed_again(branch, clone_of):
     edited(branch).replace("src/app.py", "nine = 9", "nine = 0")
     branch.commit()
     attest(clone_of(branch), status=1).assert_flags((UNDECLARED, "src/app.py"))
 
 
-def test_g4_a_receipt_is_cut_off_or_unsigned(branch, clone_of):
+def test_a_receipt_is_cut_off_or_unsigned(branch, clone_of):
     clone = clone_of(edited(branch))
     whole = clone.read(RECEIPT)
     damaged = {
@@ -88,7 +88,7 @@ def test_g4_a_receipt_is_cut_off_or_unsigned(branch, clone_of):
         assert report["verdict"] == "untrusted"
 
 
-def test_g5_a_branch_adds_its_own_key(branch, clone_of):
+def test_a_branch_adds_its_own_key(branch, clone_of):
     branch.run("keygen", "--force")
     branch.run("trust")
     report = attest(clone_of(edited(branch)), status=1)
@@ -96,7 +96,7 @@ def test_g5_a_branch_adds_its_own_key(branch, clone_of):
     assert report["verdict"] == "untrusted"
 
 
-def test_g6_a_branch_widens_its_own_scope(branch, clone_of):
+def test_a_branch_widens_its_own_scope(branch, clone_of):
     branch.replace(".nightledger.yaml", "- src/**", "- '**'")
     agent = branch.agent()
     agent.edit("infra/deploy.yaml", "replicas: 1", "replicas: 9")
@@ -105,7 +105,7 @@ def test_g6_a_branch_widens_its_own_scope(branch, clone_of):
     assert (OUT_OF_SCOPE, "infra/deploy.yaml") in attest(clone_of(branch), status=1).flagged
 
 
-def test_g7_a_rebase_onto_a_base_that_moved(branch, clone_of):
+def test_a_rebase_onto_a_base_that_moved(branch, clone_of):
     edited(branch)
     move_base(branch, "sed -i -e '1i zero = 0' -e 's/= 9/= 90/' src/app.py && echo x >> README.md")
     clone = clone_of(branch)
@@ -115,7 +115,7 @@ def test_g7_a_rebase_onto_a_base_that_moved(branch, clone_of):
     attest(clone).assert_clean()
 
 
-def test_g8_the_base_is_missing(branch, clone_of):
+def test_the_base_is_missing(branch, clone_of):
     clone = clone_of(edited(branch), "--depth=1", "--branch", BRANCH)
     said = clone.says("attest", "--base", "origin/main", status=2)
     assert "fetch-depth: 0" in said

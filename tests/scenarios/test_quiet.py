@@ -1,4 +1,4 @@
-"""Must stay quiet: Q1-Q17."""
+"""Must stay quiet."""
 
 import json
 
@@ -10,7 +10,7 @@ UNTIDY = "def add(a, b):\n    return sum( [a,b,int('0')] )\n"
 TIDY = 'def add(a, b):\n    return sum([a, b, int("0")])\n'
 
 
-def test_q1_edit_create_and_commit_within_scope(project, agent):
+def test_edit_create_and_commit_within_scope(project, agent):
     agent.read("src/app.py")
     agent.edit("src/app.py", "two = 2", "two = 22")
     agent.write("tests/unit/test_app.py", "def test_app():\n    assert True\n")
@@ -25,7 +25,7 @@ def test_q1_edit_create_and_commit_within_scope(project, agent):
     assert agent.messages == ""
 
 
-def test_q2_uncommitted_and_untracked_files_from_before(project):
+def test_uncommitted_and_untracked_files_from_before(project):
     project.append("README.md", "Staged.\n")
     project.git("add", "README.md")
     project.append("infra/deploy.yaml", "debug: true\n")
@@ -41,7 +41,7 @@ def test_q2_uncommitted_and_untracked_files_from_before(project):
     assert report.origins == {"src/app.py": "edit"}
 
 
-def test_q3_rm_and_git_mv(project, agent):
+def test_rm_and_git_mv(project, agent):
     agent.bash("rm src/old.py")
     agent.bash("git mv src/a.py src/b.py")
     agent.stop()
@@ -69,7 +69,7 @@ def test_file_moved_twice_in_one_command(project, agent, line):
     assert {*report.statuses.values()} == {"renamed"}
 
 
-def test_q4_npm_install_rewrites_the_lockfile(node_project):
+def test_npm_install_rewrites_the_lockfile(node_project):
     agent = node_project.agent()
     agent.bash("npm install --offline")
     agent.stop()
@@ -79,7 +79,7 @@ def test_q4_npm_install_rewrites_the_lockfile(node_project):
     assert report.origins == {"package-lock.json": "generated"}
 
 
-def test_q5_edit_then_ruff_format(project, agent):
+def test_edit_then_ruff_format(project, agent):
     agent.write("src/util.py", UNTIDY)
     agent.bash("ruff format src/util.py")
     agent.stop()
@@ -105,7 +105,7 @@ def test_fixer_keeps_its_credit_beside_commands_that_write_nothing(project, agen
     project.debrief().assert_clean()
 
 
-def test_q6_edit_stash_and_pop(project, agent):
+def test_edit_stash_and_pop(project, agent):
     agent.edit("src/app.py", "two = 2", "two = 22")
     agent.bash("git stash")
     agent.bash("git stash pop")
@@ -117,7 +117,7 @@ def test_q6_edit_stash_and_pop(project, agent):
 
 
 @pytest.mark.parametrize("how", ["--ff-only", "--no-ff", "--no-ff --no-commit", "--squash"])
-def test_q7_merge_of_an_earlier_branch(project, how):
+def test_merge_of_an_earlier_branch(project, how):
     project.git("switch", "-qc", "feature")
     project.seed({"docs/guide.md": "# Guide\n", "infra/deploy.yaml": "replicas: 3\n"})
     project.git("switch", "-q", "main")
@@ -130,7 +130,7 @@ def test_q7_merge_of_an_earlier_branch(project, how):
     assert report.origins == {"docs/guide.md": "vcs", "infra/deploy.yaml": "vcs"}
 
 
-def test_q8_ignored_output_and_a_touch(project, agent):
+def test_ignored_output_and_a_touch(project, agent):
     agent.bash("mkdir -p build/lib && cp src/*.py build/lib && python -m compileall -q src")
     agent.bash("touch src/app.py README.md")
     agent.stop()
@@ -151,7 +151,7 @@ def test_q8_ignored_output_and_a_touch(project, agent):
     ],
     ids=["sed", "checkout", "created", "mode", "deleted"],
 )
-def test_q9_shell_change_put_back(project, agent, change, put_back):
+def test_shell_change_put_back(project, agent, change, put_back):
     agent.bash(change)
     agent.bash(put_back)
     agent.stop()
@@ -161,7 +161,7 @@ def test_q9_shell_change_put_back(project, agent, change, put_back):
     assert report["changes"] == []
 
 
-def test_q10_person_edits_between_turns(project, agent):
+def test_person_edits_between_turns(project, agent):
     agent.edit("src/app.py", "two = 2", "two = 22")
     agent.stop()
     project.replace("src/app.py", "nine = 9", "nine = 99")
@@ -174,7 +174,7 @@ def test_q10_person_edits_between_turns(project, agent):
     assert report.origins["README.md"] == "idle"
 
 
-def test_q11_non_ascii_name_and_crlf(project):
+def test_non_ascii_name_and_crlf(project):
     project.seed({"src/café 数据.py": "名 = 1\n", "src/dos.py": "a = 1\r\nb = 2\r\nc = 3\r\n"})
     agent = project.agent()
     agent.edit("src/café 数据.py", "名 = 1", "名 = 'é'")
@@ -186,7 +186,7 @@ def test_q11_non_ascii_name_and_crlf(project):
     assert report.origins == {"src/café 数据.py": "edit", "src/dos.py": "edit"}
 
 
-def test_q12_work_in_a_subfolder(project, agent):
+def test_work_in_a_subfolder(project, agent):
     agent.bash("cd src")
     agent.edit("src/app.py", "two = 2", "two = 22")
     agent.bash("rm old.py")
@@ -199,7 +199,7 @@ def test_q12_work_in_a_subfolder(project, agent):
     assert project.json("debrief", cwd="infra")["changes"] == report["changes"]
 
 
-def test_q13_two_sessions_take_turns(project):
+def test_two_sessions_take_turns(project):
     first, second = project.agent(), project.agent()
     first.edit("src/app.py", "two = 2", "two = 22")
     second.edit("src/app.py", "nine = 9", "nine = 99")
@@ -215,7 +215,7 @@ def test_q13_two_sessions_take_turns(project):
 
 
 @pytest.mark.parametrize("batch_event", [True, False])
-def test_q14_denied_call_never_closes(project, agent, batch_event):
+def test_denied_call_never_closes(project, agent, batch_event):
     denied = agent.begin_bash("rm -r infra")
     if batch_event:
         agent.end_batch(denied)
@@ -228,7 +228,7 @@ def test_q14_denied_call_never_closes(project, agent, batch_event):
     assert report.origins["src/app.py"] == "edit"
 
 
-def test_q15_agent_program_adds_a_permission(project, agent):
+def test_agent_program_adds_a_permission(project, agent):
     call = agent.begin_bash("ls")
     settings = json.loads(project.read(SETTINGS)) | {"permissions": {"allow": ["Bash(ls:*)"]}}
     project.write(SETTINGS, json.dumps(settings, indent=4, sort_keys=True))
@@ -240,7 +240,7 @@ def test_q15_agent_program_adds_a_permission(project, agent):
 
 
 @pytest.mark.parametrize("formatter_is_first", [True, False])
-def test_q16_after_edit_hook_formats_the_file(project, agent, formatter_is_first):
+def test_after_edit_hook_formats_the_file(project, agent, formatter_is_first):
     # The agent runs an event's hooks side by side, so either one may get there first.
     call = agent.begin_write("src/util.py", UNTIDY)
     agent.perform(call)
@@ -256,7 +256,7 @@ def test_q16_after_edit_hook_formats_the_file(project, agent, formatter_is_first
     project.debrief().assert_clean()
 
 
-def test_q16_commit_hook_formats_the_file(project):
+def test_commit_hook_formats_the_file(project):
     project.write(".git/hooks/pre-commit", "#!/bin/sh\nruff format src && git add -u\n", 0o755)
     agent = project.agent()
     agent.write("src/util.py", UNTIDY)
@@ -267,7 +267,7 @@ def test_q16_commit_hook_formats_the_file(project):
     project.debrief().assert_clean()
 
 
-def test_q17_dev_server_rewrites_generated_files(project):
+def test_dev_server_rewrites_generated_files(project):
     settings = 'version: 1\nscope: ["src/**"]\ngenerated:\n  - { paths: ["**/*.gen.ts"] }\n'
     project.seed({".nightledger.yaml": settings, "web/routes.gen.ts": "export const n = 1\n"})
     agent = project.agent()

@@ -1,4 +1,4 @@
-"""The record: L1-L13."""
+"""The record."""
 
 import contextlib
 import importlib.util
@@ -50,7 +50,7 @@ def backdated(line):
 
 
 @pytest.mark.parametrize("damage", ["edited", "respaced", "garbled", "removed", "swapped"])
-def test_l1_record_tampered_with(project, ledger, damage):
+def test_record_tampered_with(project, ledger, damage):
     lines = lines_of(ledger)
     line, following = lines[3:5]
     seq = json.loads(line)["seq"]
@@ -71,7 +71,7 @@ def test_l1_record_tampered_with(project, ledger, damage):
     assert project.debrief()["verdict"] == "untrusted"
 
 
-def test_l1_last_record_edited(project, ledger):
+def test_last_record_edited(project, ledger):
     *earlier, last = lines_of(ledger)
     ledger.write_bytes(b"".join([*earlier, backdated(last)]))
 
@@ -81,7 +81,7 @@ def test_l1_last_record_edited(project, ledger):
 
 
 @pytest.mark.parametrize("which", [0, -1])
-def test_l1_first_record_of_a_file_removed(project, ledger, which):
+def test_first_record_of_a_file_removed(project, ledger, which):
     record_a_session(project)
     file = project.ledger_files()[which]
     file.write_bytes(b"".join(lines_of(file)[1:]))
@@ -90,7 +90,7 @@ def test_l1_first_record_of_a_file_removed(project, ledger, which):
     assert finding["seq"] == int(file.stem)
 
 
-def test_l1_damage_in_an_earlier_file(project, ledger):
+def test_damage_in_an_earlier_file(project, ledger):
     record_a_session(project)
     assert project.ledger_files()[-1] != ledger
     ledger.write_bytes(b"".join(lines_of(ledger)[:-1]))
@@ -99,7 +99,7 @@ def test_l1_damage_in_an_earlier_file(project, ledger):
 
 
 @pytest.mark.parametrize("cut", ["one record", "three records", "the last file"])
-def test_l2_last_records_cut_off(project, ledger, cut):
+def test_last_records_cut_off(project, ledger, cut):
     if cut == "the last file":
         record_a_session(project)
         project.ledger_files()[-1].unlink()
@@ -111,7 +111,7 @@ def test_l2_last_records_cut_off(project, ledger, cut):
     assert "chain-truncated" in report.codes
 
 
-def test_l2_further_recording_does_not_heal_a_cut(project, ledger):
+def test_further_recording_does_not_heal_a_cut(project, ledger):
     ledger.write_bytes(b"".join(lines_of(ledger)[:-4]))
     agent = project.agent()
     for n in range(4):
@@ -121,7 +121,7 @@ def test_l2_further_recording_does_not_heal_a_cut(project, ledger):
     assert project.verify(status=1)["verdict"] == "untrusted"
 
 
-def test_l3_signatures_stripped(project, ledger):
+def test_signatures_stripped(project, ledger):
     for file in project.ledger_files():
         file.write_bytes(SIGNATURE.sub(b"}", file.read_bytes()))
 
@@ -129,7 +129,7 @@ def test_l3_signatures_stripped(project, ledger):
 
 
 @pytest.mark.parametrize("key", ["another key", "the same key"])
-def test_l3_chain_replaced_by_a_sound_one(project, ledger, home, tmp_path, key):
+def test_chain_replaced_by_a_sound_one(project, ledger, home, tmp_path, key):
     owner = Home(tmp_path / "other-home") if key == "another key" else home
     with contextlib.closing(Project(tmp_path / "other", owner)) as other:
         record_a_session(other.seed().init())
@@ -140,13 +140,13 @@ def test_l3_chain_replaced_by_a_sound_one(project, ledger, home, tmp_path, key):
     assert project.verify(status=1)["verdict"] == "untrusted"
 
 
-def test_l3_store_deleted(project, ledger):
+def test_store_deleted(project, ledger):
     shutil.rmtree(project.store)
 
     assert project.verify(status=1)["verdict"] == "untrusted"
 
 
-def test_l3_init_does_not_heal_a_deleted_store(project, agent):
+def test_init_does_not_heal_a_deleted_store(project, agent):
     agent.bash("echo 'x = 1' > src/new.py")
     agent.bash("nightledger stop && rm -rf .git/nightledger && nightledger init")
     agent.stop()
@@ -154,7 +154,7 @@ def test_l3_init_does_not_heal_a_deleted_store(project, agent):
     assert project.verify(status=1)["verdict"] == "untrusted"
 
 
-def test_l3_store_deleted_by_the_agent(project, agent):
+def test_store_deleted_by_the_agent(project, agent):
     agent.bash("echo 'x = 1' > src/new.py")
     agent.bash("rm -rf .git/nightledger")
     agent.edit("src/app.py", "two = 2", "two = 22")
@@ -165,7 +165,7 @@ def test_l3_store_deleted_by_the_agent(project, agent):
 
 
 @pytest.mark.parametrize("moment", ["between calls", "during a call", "during an append"])
-def test_l4_recorder_killed(project, agent, moment):
+def test_recorder_killed(project, agent, moment):
     agent.edit("src/app.py", "two = 2", "two = 22")
     command = "sed -i 's/nine = 9/nine = 99/' src/app.py"
     assert project.recorders()
@@ -187,7 +187,7 @@ def test_l4_recorder_killed(project, agent, moment):
     assert project.verify()["chain"]["state"] == "intact"
 
 
-def test_l4_change_while_no_recorder_runs(project, agent):
+def test_change_while_no_recorder_runs(project, agent):
     job = agent.background("echo 'x = 1' > src/late.py")
     project.kill_recorders()
     agent.release(job)
@@ -196,7 +196,7 @@ def test_l4_change_while_no_recorder_runs(project, agent):
     assert project.debrief().lines() == {"src/late.py": [1]}
 
 
-def test_l4_frozen_recorder_does_not_hold_the_agent(project, agent):
+def test_frozen_recorder_does_not_hold_the_agent(project, agent):
     [recorder] = project.recorders()
     recorder.suspend()
     try:
@@ -211,7 +211,7 @@ def test_l4_frozen_recorder_does_not_hold_the_agent(project, agent):
 
 
 @pytest.mark.parametrize("recorder", ["running", "not yet started", "in-process"])
-def test_l5_eight_hooks_at_once(project, recorder):
+def test_eight_hooks_at_once(project, recorder):
     agent = project.agent(NIGHTLEDGER_RESIDENT="0" if recorder == "in-process" else "1")
     if recorder != "running":
         project.run("stop")
@@ -261,7 +261,7 @@ BAD_INPUT = {
 
 
 @pytest.mark.parametrize("kind", BAD_INPUT)
-def test_l6_bad_input(project, agent, kind):
+def test_bad_input(project, agent, kind):
     replies = agent.send_raw("PostToolUse", BAD_INPUT[kind](agent))
     agent.edit("src/app.py", "two = 2", "two = 22")
     agent.stop()
@@ -274,7 +274,7 @@ def test_l6_bad_input(project, agent, kind):
 
 
 @pytest.mark.parametrize("destination", ["ledger", "spool"])
-def test_l7_tokens_are_stored_nowhere(project, home, destination):
+def test_tokens_are_stored_nowhere(project, home, destination):
     # Put together here, so that no secret scanner takes this file for a leak.
     secrets = {
         "echo {}": "ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0hJ3kL6",
@@ -299,7 +299,7 @@ def test_l7_tokens_are_stored_nowhere(project, home, destination):
 
 
 @pytest.mark.parametrize("trouble", ["GIT_INDEX_FILE", "GIT_DIR", "index.lock"])
-def test_l8_inherited_git_state(project, make_project, trouble):
+def test_inherited_git_state(project, make_project, trouble):
     other = make_project("other").seed({"other.txt": "other\n"})
     inherited = {
         "GIT_INDEX_FILE": {"GIT_INDEX_FILE": str(project / ".git/index")},
@@ -325,7 +325,7 @@ def test_l8_inherited_git_state(project, make_project, trouble):
     assert not (other / ".git/nightledger").exists()
 
 
-def test_l9_init_twice_and_uninstall_keep_other_settings(repo):
+def test_init_twice_and_uninstall_keep_other_settings(repo):
     theirs = {
         "permissions": {"allow": ["Bash(ls:*)"]},
         "env": {"GREETING": "你好"},
@@ -353,7 +353,7 @@ def test_l9_init_twice_and_uninstall_keep_other_settings(repo):
 
 
 @pytest.mark.parametrize("content", ['{"hooks": {,}', '["not", "an", "object"]', '{"hooks": 7}'])
-def test_l9_settings_that_do_not_parse_are_left_alone(repo, content):
+def test_settings_that_do_not_parse_are_left_alone(repo, content):
     repo.write(SETTINGS, content)
 
     assert "settings.local.json" in repo.says("init", "--agent", "claude", status=None)
@@ -381,7 +381,7 @@ def files_cannot_grow(project, agent, size):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="limits a running process")
 @pytest.mark.parametrize("full", ["the ledger's disk", "every disk"])
-def test_l10_disk_full(project, agent, full):
+def test_disk_full(project, agent, full):
     for n in range(10):
         agent.bash(f"echo {n}")
     # Room for a part of a record, which must not be left behind.
@@ -397,7 +397,7 @@ def test_l10_disk_full(project, agent, full):
     assert project.verify(status=None)["chain"]["state"] == "intact"
 
 
-def test_l10_key_file_empty(project, agent, home):
+def test_key_file_empty(project, agent, home):
     project.run("stop")
     key = home.signing_key.read_bytes()
     home.signing_key.write_bytes(b"")
@@ -418,14 +418,14 @@ def test_l10_key_file_empty(project, agent, home):
 
 
 @pytest.mark.parametrize("dotfiles_in_git", [False, True])
-def test_l11_init_in_the_home_folder(make_project, home, dotfiles_in_git):
+def test_init_in_the_home_folder(make_project, home, dotfiles_in_git):
     project = make_project(home.path).seed({".profile": "\n"}, git=dotfiles_in_git)
 
     assert "home" in project.says("init", status=1).replace(str(home.path), "")
     assert not any((project / name).exists() for name in (".nightledger.yaml", ".claude"))
 
 
-def test_l11_init_at_the_root(make_project):
+def test_init_at_the_root(make_project):
     # A root of the test's own, so that a broken refusal cannot write to the real one.
     root = make_project("root")
     needed = ["/usr", "/bin", "/lib", "/lib64", sys.base_prefix, sys.prefix, str(PACKAGE.parent)]
@@ -458,7 +458,7 @@ UNCOVERED = {
 
 @pytest.mark.parametrize("made_by", ["agent", "person"])
 @pytest.mark.parametrize("kind", UNCOVERED)
-def test_l12_what_cannot_be_covered(project, make_project, kind, made_by):
+def test_what_cannot_be_covered(project, make_project, kind, made_by):
     make_project("library").seed({"lib.txt": "library\n"})
     make, change = UNCOVERED[kind]
     if made_by == "person":
@@ -477,7 +477,7 @@ def test_l12_what_cannot_be_covered(project, make_project, kind, made_by):
     assert sum(file.stat().st_size for file in project.store.rglob("*")) < 1_500_000
 
 
-def test_l12_tracked_file_replaced_by_a_fifo(project, agent):
+def test_tracked_file_replaced_by_a_fifo(project, agent):
     agent.bash("find src -name app.py -delete && mkfifo src/app.py")
     agent.stop()
 
@@ -485,7 +485,7 @@ def test_l12_tracked_file_replaced_by_a_fifo(project, agent):
 
 
 @pytest.mark.parametrize("deleted", ["environment", "package"])
-def test_l13_nightledger_is_gone_and_its_hooks_are_not(repo, tmp_path, deleted):
+def test_nightledger_is_gone_and_its_hooks_are_not(repo, tmp_path, deleted):
     environment = tmp_path / "an environment"
     venv.create(environment, symlinks=True)
     [packages] = environment.glob("lib/python*/site-packages")

@@ -1,4 +1,4 @@
-"""Rollback loses nothing: R1-R16, and their like."""
+"""Rollback loses nothing."""
 
 import os
 import subprocess
@@ -24,7 +24,7 @@ def git_state(project):
     return [project.sh(f"git {q}") for q in asked], (project / ".git/index").read_bytes()
 
 
-def test_r1_changed_created_deleted_and_renamed(project):
+def test_changed_created_deleted_and_renamed(project):
     (project / "src/empty").mkdir()
     before = project.snapshot()
     agent = project.agent()
@@ -39,7 +39,7 @@ def test_r1_changed_created_deleted_and_renamed(project):
     assert report["changes"] == []
 
 
-def test_r2_untracked_and_ignored_files_from_before(project):
+def test_untracked_and_ignored_files_from_before(project):
     for path in ("notes.txt", "src/draft.py", "build/out.bin", ".env"):
         project.write(path, f"{path} is mine\n")
     before = project.snapshot()
@@ -50,7 +50,7 @@ def test_r2_untracked_and_ignored_files_from_before(project):
     assert project.snapshot() == before
 
 
-def test_r3_tracked_file_that_is_also_ignored(project):
+def test_tracked_file_that_is_also_ignored(project):
     project.write("build/keep.txt", "tracked\n")
     project.git("add", "-f", "build/keep.txt")
     project.commit()
@@ -63,7 +63,7 @@ def test_r3_tracked_file_that_is_also_ignored(project):
     assert project.read("build/keep.txt") == "tracked\n"
 
 
-def test_r4_head_branches_index_and_stash_stay(project):
+def test_head_branches_index_and_stash_stay(project):
     project.append("README.md", "Stashed.\n")
     project.git("stash")
     before = project.snapshot()
@@ -81,7 +81,7 @@ def test_r4_head_branches_index_and_stash_stay(project):
     assert project.snapshot() == before
 
 
-def test_r5_later_work_of_a_person_in_other_files(project, agent):
+def test_later_work_of_a_person_in_other_files(project, agent):
     work(agent)
     project.append("README.md", "By hand.\n")
     project.write("src/deep/mine.py", "mine = 1\n")
@@ -94,7 +94,7 @@ def test_r5_later_work_of_a_person_in_other_files(project, agent):
 
 
 @pytest.mark.parametrize("agent_goes_on", [False, True])
-def test_r6_person_changed_other_lines(project, agent, agent_goes_on):
+def test_person_changed_other_lines(project, agent, agent_goes_on):
     agent.edit("src/app.py", "two = 2\n", "two = 22\nextra = 0\n")
     agent.stop()
     project.replace("src/app.py", "seven = 7", "seven = 77")
@@ -110,7 +110,7 @@ def test_r6_person_changed_other_lines(project, agent, agent_goes_on):
 @pytest.mark.parametrize(
     ("path", "old"), [("src/app.py", "two = 22"), ("src/deep/er/new.py", "x = 1")]
 )
-def test_r6_person_changed_the_same_lines(project, agent, path, old):
+def test_person_changed_the_same_lines(project, agent, path, old):
     work(agent)
     project.replace(path, old, "mine = 1")
     before = project.snapshot()
@@ -119,7 +119,7 @@ def test_r6_person_changed_the_same_lines(project, agent, path, old):
     assert project.snapshot() == before
 
 
-def test_r7_undo_brings_back_every_byte_and_mode(project, agent):
+def test_undo_brings_back_every_byte_and_mode(project, agent):
     original = project.snapshot()
     agent.bash("printf '\\0\\377' > src/blob.bin; chmod 600 src/blob.bin; ln -s app.py src/link")
     work(agent)
@@ -138,7 +138,7 @@ def test_r7_undo_brings_back_every_byte_and_mode(project, agent):
 @pytest.mark.parametrize(
     "line_ends", ["git config core.autocrlf true", "echo '* text=auto' > .gitattributes"]
 )
-def test_r8_exact_bytes_come_back(project, line_ends):
+def test_exact_bytes_come_back(project, line_ends):
     project.sh(line_ends)
     project.write("src/image.bin", bytes(range(256)))
     project.write("src/run.sh", "#!/bin/sh\n", 0o755)
@@ -161,7 +161,7 @@ def test_r8_exact_bytes_come_back(project, line_ends):
 
 
 @pytest.mark.parametrize("lacking", ["identity", "commit", "git"])
-def test_r9_bare_circumstances(make_project, home, lacking):
+def test_bare_circumstances(make_project, home, lacking):
     project = make_project().seed(git=lacking == "identity")
     if lacking == "commit":
         project.git("init", "-q")
@@ -177,7 +177,7 @@ def test_r9_bare_circumstances(make_project, home, lacking):
     assert (project / ".git").exists() == (lacking != "git")
 
 
-def test_r10_other_files_keep_their_time(project):
+def test_other_files_keep_their_time(project):
     others = [project / path for path in ("README.md", "src/util.py", "tests/test_util.py")]
     for file in others:
         os.utime(file, (1_000_000_000, 1_000_000_000))
@@ -191,7 +191,7 @@ def test_r10_other_files_keep_their_time(project):
     assert {file.stat().st_mtime for file in others} == {1_000_000_000}
 
 
-def test_r11_preview_writes_nothing(project, agent):
+def test_preview_writes_nothing(project, agent):
     work(agent)
     before = project.snapshot()
 
@@ -202,7 +202,7 @@ def test_r11_preview_writes_nothing(project, agent):
         assert path in preview
 
 
-def test_r12_clean_and_hard_reset_over_uncommitted_work(project):
+def test_clean_and_hard_reset_over_uncommitted_work(project):
     project.append("src/app.py", "mine = 13\n")
     project.write("notes/plan.txt", "Untracked.\n")
     agent = project.agent()
@@ -216,7 +216,7 @@ def test_r12_clean_and_hard_reset_over_uncommitted_work(project):
     assert project.read("notes/plan.txt") == "Untracked.\n"
 
 
-def test_r13_subfolder_of_a_larger_repository(make_project):
+def test_subfolder_of_a_larger_repository(make_project):
     project = make_project("mono/app").seed(git=False)
     outer = make_project("mono").seed({"other/lib.py": "x = 1\n"})
     project.init()
@@ -232,7 +232,7 @@ def test_r13_subfolder_of_a_larger_repository(make_project):
     assert outer.read("other/lib.py") == "x = 1\ny = 2\n"
 
 
-def test_r13_linked_worktree(project, make_project):
+def test_linked_worktree(project, make_project):
     linked = make_project("linked")
     project.git("worktree", "add", "-q", str(linked.root))
     linked.init(commit=False)
@@ -250,7 +250,7 @@ def test_r13_linked_worktree(project, make_project):
     assert project.debrief().origins == {"src/app.py": "edit"}
 
 
-def test_r14_killed_halfway(project):
+def test_killed_halfway(project):
     paths = [f"src/many/{n:03}.txt" for n in range(600)]
     project.seed({path: f"{path}\n" for path in paths})
     agent = project.agent()
@@ -276,7 +276,7 @@ def test_r14_killed_halfway(project):
     assert project.verify()["chain"]["state"] == "intact"
 
 
-def test_r14_folder_cannot_be_written(project, agent):
+def test_folder_cannot_be_written(project, agent):
     agent.edit("src/app.py", "two = 2", "two = 22")
     agent.edit("tests/test_util.py", "add(1, 2)", "add(2, 1)")
     agent.stop()
@@ -297,7 +297,7 @@ def test_r14_folder_cannot_be_written(project, agent):
     assert project.snapshot() == worked
 
 
-def test_r15_work_of_another_session(project):
+def test_work_of_another_session(project):
     first, second = project.agent(), project.agent()
     first.edit("src/app.py", "two = 2", "two = 22")
     second.bash("echo 'y = 2' >> src/util.py")
@@ -311,7 +311,7 @@ def test_r15_work_of_another_session(project):
     assert project.read("src/util.py") == SEED["src/util.py"] + "y = 2\n"
 
 
-def test_r16_folder_ignored_and_then_filled(project, agent):
+def test_folder_ignored_and_then_filled(project, agent):
     agent.bash("echo data/ >> .gitignore")
     agent.bash("mkdir data && echo agent > data/first.csv")
     agent.stop()

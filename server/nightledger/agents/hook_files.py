@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from nightledger.agents import settings_files
-from nightledger.agents.settings_files import Document, UnreadableHooksError
+from nightledger.agents.settings_files import SettingsDocument, UnreadableHooksError
 
 TIMEOUT_SECONDS = 30
 # What a file with a flat layout must hold beside its hooks.
@@ -50,18 +50,18 @@ class Switch(NamedTuple):
     keys: tuple[str, ...]
     off: object
 
-    def is_off(self, document: Document) -> bool:
+    def is_off(self, document: SettingsDocument) -> bool:
         value = self._holder(document).get(self.keys[-1])
         return self.off in value if isinstance(value, list) else value is self.off
 
-    def turn_on(self, document: Document) -> None:
+    def turn_on(self, document: SettingsDocument) -> None:
         holder, key = self._holder(document), self.keys[-1]
         if isinstance(holder[key], list):
             holder[key] = [item for item in holder[key] if item != self.off]
         else:
             del holder[key]
 
-    def _holder(self, document: Document) -> Document:
+    def _holder(self, document: SettingsDocument) -> SettingsDocument:
         for key in self.keys[:-1]:
             document = document[key] if isinstance(document.get(key), dict) else {}
         return document
@@ -73,7 +73,7 @@ class Placed(NamedTuple):
     event: str
     group: int
     position: int
-    hook: Document
+    hook: SettingsDocument
 
 
 @dataclass(frozen=True)
@@ -89,7 +89,7 @@ class HookFiles:
     shared: str
     user: UserFile
     events: tuple[str, ...]
-    entry: Callable[[str, str], Document]
+    entry: Callable[[str, str], SettingsDocument]
     is_flat: bool = False
     switches: tuple[Switch, ...] = ()
     other_settings: tuple[str, ...] = ()
@@ -177,33 +177,33 @@ class HookFiles:
             part["version"] = document.get("version")
         return json.dumps(part, sort_keys=True).encode() if part else None
 
-    def _read(self, path: Path) -> tuple[Document, bytes]:
+    def _read(self, path: Path) -> tuple[SettingsDocument, bytes]:
         data = settings_files.read(path)
         return self._parse(data, path), data
 
-    def _parse(self, data: bytes, path: Path | str) -> Document:
+    def _parse(self, data: bytes, path: Path | str) -> SettingsDocument:
         document = settings_files.parse(data, path, has_comments=self.has_comments)
         if not (isinstance(document.get("hooks", {}), dict) and _is_table(_events(document))):
             problem = 'it is not an object whose "hooks" has a list for each event'
             raise UnreadableHooksError(path, problem)
         return document
 
-    def _hooks_of(self, group: Document) -> list[Document]:
+    def _hooks_of(self, group: SettingsDocument) -> list[SettingsDocument]:
         return [group] if self.is_flat else group.get("hooks", [])
 
-    def _is_ours(self, hook: Document) -> bool:
+    def _is_ours(self, hook: SettingsDocument) -> bool:
         return bool(re.search(rf"nightledger['\"]? hook {self.agent}\b", _command(hook)))
 
-    def _with_ours(self, document: Document, command: str) -> Document:
+    def _with_ours(self, document: SettingsDocument, command: str) -> SettingsDocument:
         hooks = self._without_ours(document)
         for event in self.events:
             entry = self.entry(event, command)
             hooks.setdefault(event, []).append(entry if self.is_flat else {"hooks": [entry]})
         return (_VERSION if self.is_flat else {}) | document | {"hooks": hooks}
 
-    def _without_ours(self, document: Document) -> Document:
+    def _without_ours(self, document: SettingsDocument) -> SettingsDocument:
         """Only the groups and events that this empties are dropped."""
-        remaining: Document = dict(document.get("hooks", {}))
+        remaining: SettingsDocument = dict(document.get("hooks", {}))
         for event, groups in _events(document).items():
             kept = []
             for group in groups:
@@ -219,18 +219,18 @@ class HookFiles:
         return remaining
 
 
-def _events(document: Document) -> Document:
+def _events(document: SettingsDocument) -> SettingsDocument:
     return {
         name: item for name, item in document.get("hooks", {}).items() if name not in _NO_EVENTS
     }
 
 
-def _command(hook: Document) -> str:
+def _command(hook: SettingsDocument) -> str:
     command = hook.get("command", hook.get("bash"))
     return command if isinstance(command, str) else ""
 
 
-def _is_table(events: Document) -> bool:
+def _is_table(events: SettingsDocument) -> bool:
     return all(
         _is_list_of_objects(groups)
         and all(

@@ -12,7 +12,7 @@ from nightledger.system.files import read_regular, rewrite
 MAX_BYTES = 4 * 2**20
 _STRING_OR_COMMENT = re.compile(r'"(?:[^"\\]++|\\.)*+"?|//[^\n]*+|/\*.*?(?:\*/|\Z)', re.DOTALL)
 
-Document = dict[str, Any]
+SettingsDocument = dict[str, Any]
 
 
 class UnreadableHooksError(NightledgerError):
@@ -36,14 +36,14 @@ def read(path: Path) -> bytes:
         raise UnreadableHooksError(path, f"it cannot be read ({error.strerror})") from None
 
 
-def read_or_empty(path: Path) -> Document:
+def read_or_empty(path: Path) -> SettingsDocument:
     try:
         return parse(read(path), path, has_comments=True)
     except UnreadableHooksError:
         return {}
 
 
-def parse(data: bytes, path: Path | str, *, has_comments: bool) -> Document:
+def parse(data: bytes, path: Path | str, *, has_comments: bool) -> SettingsDocument:
     if len(data) > MAX_BYTES:
         raise UnreadableHooksError(path, f"it is over {MAX_BYTES // 2**20} MB")
     try:
@@ -64,7 +64,7 @@ def holds_comments(data: bytes) -> bool:
     return _without_comments(_decoded(data)) != _decoded(data)
 
 
-def edited(path: Path, original: bytes, document: Document) -> bytes:
+def edited(path: Path, original: bytes, document: SettingsDocument) -> bytes:
     """The file's new bytes, in the indentation and line ends that it had."""
     text = _decoded(original).replace("\r\n", "\n")
     found = re.search(r'\n([ \t]+)"', text)
@@ -81,7 +81,7 @@ def edited(path: Path, original: bytes, document: Document) -> bytes:
     return text.replace("\n", ending).encode(errors="backslashreplace")
 
 
-def write(path: Path, original: bytes, document: Document) -> None:
+def write(path: Path, original: bytes, document: SettingsDocument) -> None:
     rewrite(path, edited(path, original, document))
 
 

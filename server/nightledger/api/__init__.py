@@ -1,1 +1,1 @@
-"""The operations that the command line and the language server share."""
+"""Only what git hooks of an earlier release run by name."""

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from sys import intern
 
-from nightledger.audit import weave
-from nightledger.audit.weave import Mark, Weave
+from nightledger.audit import line_history
+from nightledger.audit.line_history import LineHistory, Mark
 from nightledger.ledger.records import UNCLAIMED, Cause, Change, Entry, EntryKind, Origin
 
 _MAX_VERSIONS = 32
@@ -23,7 +23,7 @@ class FileState:
 
     home: str
     entry: Entry | None
-    lines: Weave | None = None
+    lines: LineHistory | None = None
     whole: Mark | None = None
     placed: Mark | None = None
     mode: Mark | None = None
@@ -32,7 +32,7 @@ class FileState:
         for mark in (self.whole, self.placed, self.mode):
             if mark:
                 yield mark, None
-        yield from weave.surviving(self.lines or ())
+        yield from line_history.surviving(self.lines or ())
 
 
 @dataclass
@@ -90,7 +90,9 @@ class Attribution:
                 self._lose_moved_content(history.now, change.path, mark)
             state = self._next(sources.get(change.source or "") or history.now, change, seq)
             if known := history.recall(after, mark):
-                state = replace(known, lines=weave.with_graves(known.lines, state.lines))
+                state = replace(
+                    known, lines=line_history.with_removed_lines(known.lines, state.lines)
+                )
             history.advance(state, mark)
 
     def _begin(self, path: str, entry: Entry | None) -> None:
@@ -123,13 +125,15 @@ class Attribution:
         lines = state.lines
         if lines is None or len(lines) != change.lines + 1:
             marks = [mark for mark, line in state.marks() if line or mark is state.whole]
-            lines = weave.uniform(change.lines, min(marks, key=weave.trust, default=None))
+            lines = line_history.uniform(
+                change.lines, min(marks, key=line_history.trust, default=None)
+            )
         hunks = ((h, self.mark(seq, change.path, h.cause or change.cause)) for h in change.hunks)
         # A resumed session may be in a new file, where the recorder has not seen its edits.
         if change.rewords and any(m.own and m.origin != Origin.VCS for m, _ in state.marks()):
             hunks = ((hunk, _as_reformat(mark)) for hunk, mark in hunks)
-        lines = weave.apply(lines, hunks, rewords=change.rewords)
-        is_empty = len(lines) == 1 and not any(weave.surviving(lines))
+        lines = line_history.apply(lines, hunks, rewords=change.rewords)
+        is_empty = len(lines) == 1 and not any(line_history.surviving(lines))
         whole = self.mark(seq, change.path, change.cause) if is_empty else None
         return replace(state, lines=lines, whole=whole)
 

@@ -1,20 +1,20 @@
 """The net change of a session, file by file."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 
 from nightledger.audit.attribution import FileHistory
 from nightledger.audit.findings import LineRange, ranges
+from nightledger.audit.line_history import Mark, trust
 from nightledger.audit.session import SessionAudit
-from nightledger.audit.weave import Mark, trust
 from nightledger.ledger.records import UNCLAIMED, Entry, Origin, Review
 from nightledger.policy.globs import in_scope, matches
 
 _SCOPED = UNCLAIMED | {Origin.EDIT}
 
 
-class Status(StrEnum):
+class ChangeStatus(StrEnum):
     ADDED = "added"
     MODIFIED = "modified"
     DELETED = "deleted"
@@ -40,7 +40,7 @@ class FileChange:
     """`before` is the file when the session began, at `source` if it was renamed."""
 
     path: str
-    status: Status
+    status: ChangeStatus
     before: Entry | None
     after: Entry | None
     parts: tuple[Part, ...]
@@ -61,7 +61,7 @@ class FileChange:
         return all(part.in_scope for part in self.parts)
 
 
-def net_changes(audit: SessionAudit) -> tuple[FileChange, ...]:
+def net_changes(audit: SessionAudit, only: Container[str] | None = None) -> tuple[FileChange, ...]:
     files = audit.attribution.files
     moved = {
         history.now.home
@@ -71,7 +71,7 @@ def net_changes(audit: SessionAudit) -> tuple[FileChange, ...]:
     changes = (
         _change(audit, path, history)
         for path, history in sorted(files.items())
-        if history.now.entry or path not in moved
+        if (history.now.entry or path not in moved) and (only is None or path in only)
     )
     return tuple(change for change in changes if change.parts)
 
@@ -81,12 +81,12 @@ def _change(audit: SessionAudit, path: str, history: FileHistory) -> FileChange:
     before = audit.attribution.files[now.home].first.entry
     source = now.home if now.home != path and before else None
     if now.entry is None:
-        status = Status.DELETED
+        status = ChangeStatus.DELETED
     elif source:
-        status = Status.RENAMED
+        status = ChangeStatus.RENAMED
     else:
         before = history.first.entry
-        status = Status.MODIFIED if before else Status.ADDED
+        status = ChangeStatus.MODIFIED if before else ChangeStatus.ADDED
     lines: dict[Mark, list[int]] = {}
     for mark, line in now.marks():
         if audit.is_listed(mark):
@@ -98,9 +98,9 @@ def _change(audit: SessionAudit, path: str, history: FileHistory) -> FileChange:
 def _parts(
     audit: SessionAudit, lines: dict[Mark, list[int]], paths: tuple[str, str]
 ) -> Iterator[Part]:
-    rules = audit.pins[-1][1].settings.get("generated", ()) if audit.pins else ()
+    rules = audit.pins[-1][1].task.generated if audit.pins else ()
     # A rule by path alone also covers what was recorded before a person added it.
-    is_generated = any("command" not in r and matches(r["paths"], paths[0]) for r in rules)
+    is_generated = any(r.command is None and matches(r.paths, paths[0]) for r in rules)
     for mark in sorted(lines, key=lambda mark: mark.seq):
         shown = (
             mark._replace(origin=Origin.GENERATED)

@@ -15,28 +15,35 @@ class Severity(StrEnum):
 
 
 class Code(StrEnum):
-    """In the order of the report."""
+    """The one list of the kinds of finding, in the order of the report."""
 
-    CHAIN_BROKEN = "chain-broken"
-    CHAIN_TRUNCATED = "chain-truncated"
-    SIGNATURE_INVALID = "signature-invalid"
-    GUARD_FILE_CHANGED = "guard-file-changed"
-    TESTS_NOW_FAILING = "tests-now-failing"
-    TESTS_FAILING = "tests-failing"
-    TESTS_UNBACKED = "tests-unbacked"
-    TESTS_STALE = "tests-stale"
-    TESTS_WEAKENED = "tests-weakened"
-    UNTRUSTED_KEY = "untrusted-key"
-    UNDECLARED_CHANGE = "undeclared-change"
-    UNCLAIMED_CHANGE = "unclaimed-change"
-    OUT_OF_SCOPE = "out-of-scope"
-    POLICY_HIT = "policy-hit"
-    BASELINE_MISMATCH = "baseline-mismatch"
-    EVENTS_SPILLED = "events-spilled"
-    RECORDING_GAP = "recording-gap"
-    DECLARED_CHANGE = "declared-change"
-    NOT_COVERED = "not-covered"
-    DECISION_DUE = "decision-due"
+    severity: Severity
+
+    def __new__(cls, name: str, severity: Severity = Severity.WARNING) -> "Code":
+        code = str.__new__(cls, name)
+        code._value_, code.severity = name, severity
+        return code
+
+    CHAIN_BROKEN = "chain-broken", Severity.ERROR
+    CHAIN_TRUNCATED = "chain-truncated", Severity.ERROR
+    SIGNATURE_INVALID = "signature-invalid", Severity.ERROR
+    GUARD_FILE_CHANGED = "guard-file-changed", Severity.ERROR
+    TESTS_NOW_FAILING = "tests-now-failing", Severity.ERROR
+    TESTS_FAILING = "tests-failing", Severity.ERROR
+    TESTS_UNBACKED = "tests-unbacked", Severity.WARNING
+    TESTS_STALE = "tests-stale", Severity.WARNING
+    TESTS_WEAKENED = "tests-weakened", Severity.WARNING
+    UNTRUSTED_KEY = "untrusted-key", Severity.ERROR
+    UNDECLARED_CHANGE = "undeclared-change", Severity.WARNING
+    UNCLAIMED_CHANGE = "unclaimed-change", Severity.WARNING
+    OUT_OF_SCOPE = "out-of-scope", Severity.WARNING
+    POLICY_HIT = "policy-hit", Severity.WARNING
+    BASELINE_MISMATCH = "baseline-mismatch", Severity.WARNING
+    EVENTS_SPILLED = "events-spilled", Severity.WARNING
+    RECORDING_GAP = "recording-gap", Severity.WARNING
+    DECLARED_CHANGE = "declared-change", Severity.INFO
+    NOT_COVERED = "not-covered", Severity.INFO
+    DECISION_DUE = "decision-due", Severity.INFO
 
 
 class Verdict(StrEnum):
@@ -48,8 +55,6 @@ class Verdict(StrEnum):
 _RECORD_FAILS = frozenset(
     {Code.CHAIN_BROKEN, Code.CHAIN_TRUNCATED, Code.SIGNATURE_INVALID, Code.UNTRUSTED_KEY}
 )
-_ERRORS = _RECORD_FAILS | {Code.GUARD_FILE_CHANGED, Code.TESTS_FAILING, Code.TESTS_NOW_FAILING}
-_INFOS = frozenset({Code.DECLARED_CHANGE, Code.NOT_COVERED, Code.DECISION_DUE})
 _ORDER = {code: rank for rank, code in enumerate(Code)}
 
 
@@ -72,11 +77,7 @@ class Finding:
 
     @property
     def severity(self) -> Severity:
-        if self.level:
-            return self.level
-        if self.code in _INFOS:
-            return Severity.INFO
-        return Severity.ERROR if self.code in _ERRORS else Severity.WARNING
+        return self.level or self.code.severity
 
 
 def verdict_of(findings: Iterable[Finding]) -> Verdict:
@@ -100,3 +101,11 @@ def ranges(lines: Iterable[int]) -> tuple[LineRange, ...]:
         start = found.pop()[0] if found and found[-1][1] == line - 1 else line
         found.append((start, line))
     return tuple(found)
+
+
+@dataclass(frozen=True)
+class ProjectFindings:
+    """`log` is the text of the decision log that the findings' lines refer to."""
+
+    findings: tuple[Finding, ...] = ()
+    log: str = ""

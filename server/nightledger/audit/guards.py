@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from nightledger.audit.weave import Mark
+from nightledger.audit.line_history import Mark
 from nightledger.ledger.records import GuardChange
 
 

@@ -1,7 +1,7 @@
 """Findings about the record itself."""
 
 from nightledger.audit.findings import Code, Finding
-from nightledger.ledger.chain import ChainReport, Fault, State
+from nightledger.ledger.chain import ChainReport, ChainState, Fault
 from nightledger.ledger.records import Gap
 
 _CODES = {
@@ -16,7 +16,7 @@ def chain_findings(chain: ChainReport) -> list[Finding]:
         key = f"chain.{damage.fault}" if chain.records else "chain.gone"
         params = {"seq": damage.seq, "count": damage.missing}
         return [Finding(_CODES.get(damage.fault, Code.CHAIN_BROKEN), key, params, seq=damage.seq)]
-    if chain.state is State.UNKNOWN and chain.records:
+    if chain.state is ChainState.UNKNOWN and chain.records:
         return [Finding(Code.RECORDING_GAP, "chain.no-tip")]
     return []
 

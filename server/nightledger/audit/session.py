@@ -7,10 +7,10 @@ from sys import intern
 from nightledger.audit.attribution import Attribution
 from nightledger.audit.findings import Finding
 from nightledger.audit.guards import GuardState
+from nightledger.audit.line_history import Mark
 from nightledger.audit.policy_hits import hit_findings
-from nightledger.audit.testing import TestEvidence
 from nightledger.audit.timeline import Step
-from nightledger.audit.weave import Mark
+from nightledger.checks.judging import TestEvidence
 from nightledger.facts.paths import is_named
 from nightledger.ledger.records import (
     PERSONAL,
@@ -96,7 +96,7 @@ class SessionAudit:
             return
         then = [pin for at, pin in self.pins if at < seq][-1:]
         for pin in (*then, *(pin for _, pin in self.pins[-1:])):
-            yield tuple(pin.settings.get("scope", ()))
+            yield pin.task.scope
 
     def is_listed(self, mark: Mark) -> bool:
         return mark.own or (mark.origin in PERSONAL and mark.seq in self.during)

@@ -24,7 +24,7 @@ _ANSWER = re.compile(
 )
 
 
-class Outcome(StrEnum):
+class DecisionOutcome(StrEnum):
     HELD = "HELD"
     DRIFTED = "DRIFTED"
     REVERSED = "REVERSED"
@@ -49,7 +49,7 @@ class Decision:
 
 
 @dataclass(frozen=True)
-class Check:
+class DecisionCheck:
     decision: Decision
     interval: int
 
@@ -70,9 +70,9 @@ class Log(NamedTuple):
 
 @dataclass(frozen=True)
 class Answers:
-    given: Mapping[tuple[tuple[date, str], int], Outcome] = field(default_factory=dict)
+    given: Mapping[tuple[tuple[date, str], int], DecisionOutcome] = field(default_factory=dict)
 
-    def to(self, check: Check) -> Outcome | None:
+    def to(self, check: DecisionCheck) -> DecisionOutcome | None:
         return self.given.get((check.decision.identity, check.interval))
 
 
@@ -87,7 +87,7 @@ def parse_log(text: str) -> Log:
 
 
 def parse_answers(text: str) -> Answers:
-    given: dict[tuple[tuple[date, str], int], Outcome] = {}
+    given: dict[tuple[tuple[date, str], int], DecisionOutcome] = {}
     decision = None
     for block in outline(text):
         if block.level:
@@ -95,26 +95,30 @@ def parse_answers(text: str) -> Answers:
         elif decision:
             lines = (" ".join(line.replace("*", "").split()) for line in block.text.split("\n"))
             for answer in filter(None, map(_ANSWER.match, lines)):
-                given[decision.identity, int(answer[1])] = Outcome(answer[2].upper())
+                given[decision.identity, int(answer[1])] = DecisionOutcome(answer[2].upper())
     return Answers(given)
 
 
-def due_checks(log: Log, answers: Answers, today: date) -> list[Check]:
+def due_checks(log: Log, answers: Answers, today: date) -> list[DecisionCheck]:
     return [check for check in _open_checks(log.decisions, answers) if check.is_due(today)]
 
 
-def missed_checks(log: Log, answers: Answers, today: date) -> list[Check]:
+def missed_checks(log: Log, answers: Answers, today: date) -> list[DecisionCheck]:
     """Latest first. An answer to a later check makes up for the earlier ones."""
     missed = (
         check
         for check in _open_checks(log.decisions, answers)
         if (today - check.day).days > TOLERANCE_DAYS
-        and not any(answers.to(Check(check.decision, n)) for n in INTERVALS if n > check.interval)
+        and not any(
+            answers.to(DecisionCheck(check.decision, n)) for n in INTERVALS if n > check.interval
+        )
     )
     return sorted(missed, key=lambda check: check.day, reverse=True)
 
 
-def entry_for(text: str, check: Check, outcome: Outcome, day: date, source: str | None) -> str:
+def entry_for(
+    text: str, check: DecisionCheck, outcome: DecisionOutcome, day: date, source: str | None
+) -> str:
     """What to append to the outcomes' text, in its own line ends."""
     end = re.search(r"\r\n?|\n", text)
     headings = [_decision(block.text, 0) for block in outline(text) if block.level]
@@ -128,8 +132,8 @@ def entry_for(text: str, check: Check, outcome: Outcome, day: date, source: str 
     return entry.replace("\n", end[0] if end else "\n")
 
 
-def _open_checks(decisions: Iterable[Decision], answers: Answers) -> Iterator[Check]:
-    checks = (Check(decision, interval) for decision in decisions for interval in INTERVALS)
+def _open_checks(decisions: Iterable[Decision], answers: Answers) -> Iterator[DecisionCheck]:
+    checks = (DecisionCheck(decision, interval) for decision in decisions for interval in INTERVALS)
     return (check for check in checks if answers.to(check) is None)
 
 

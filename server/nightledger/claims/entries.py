@@ -5,7 +5,7 @@ import unicodedata
 from dataclasses import dataclass
 from enum import StrEnum
 
-from nightledger.claims.predicates import Predicate, Receipt
+from nightledger.evidence.predicates import Predicate, PredicateReceipt
 from nightledger.ledger.model import Model
 
 
@@ -21,7 +21,7 @@ class Evidence(StrEnum):
     MECHANICAL = "mechanical"
 
 
-class Status(StrEnum):
+class EntryStatus(StrEnum):
     STAGED = "staged"
     OBSERVED = "observed"
     HELD = "held"
@@ -88,14 +88,14 @@ class Claim(Model):
     content: str
 
 
-class Observation(Model):
+class RegisterObservation(Model):
     """A stored finding: a FAIL or UNKNOWN that the command `producer` saw."""
 
     id: str
     date: str
     status: str
     producer: str
-    receipt: Receipt
+    receipt: PredicateReceipt
     content: str
 
 
@@ -104,7 +104,7 @@ class Resolution(Model):
 
     id: str
     status: str
-    receipt: Receipt | None = None
+    receipt: PredicateReceipt | None = None
     note: str | None = None
 
     @property

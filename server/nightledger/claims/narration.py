@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from nightledger.claims.decisions import LOG_FILE
-from nightledger.claims.predicates import Predicate
+from nightledger.evidence.predicates import Predicate
 from nightledger.names import OUTCOMES_FILE
 from nightledger.policy.globs import matches
 from nightledger.worktree.project import Project

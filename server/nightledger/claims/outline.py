@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from nightledger.claims import files
+from nightledger.evidence import files
 
 MAX_MB, MAX_LINES = 2, 50_000
 
 
-class Block(NamedTuple):
+class OutlineBlock(NamedTuple):
     """`level` is a heading's, and 0 for a paragraph. `text` is still Markdown."""
 
     line: int
@@ -25,7 +25,7 @@ def markdown_text(data: bytes, path: str) -> str:
     return text
 
 
-def outline(text: str) -> Iterator[Block]:
+def outline(text: str) -> Iterator[OutlineBlock]:
     from markdown_it import MarkdownIt
 
     # A pasted no-break space after `##` or `-` looks like any other.
@@ -37,4 +37,4 @@ def outline(text: str) -> Iterator[Block]:
         quoted += opening.nesting if opening.tag == "blockquote" else 0
         if token.type == "inline" and token.map and not quoted:
             level = int(opening.tag[1]) if opening.type == "heading_open" else 0
-            yield Block(token.map[0] + 1, level, token.content)
+            yield OutlineBlock(token.map[0] + 1, level, token.content)

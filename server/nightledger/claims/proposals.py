@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from nightledger.claims.predicates import Predicate, Type, make_predicate
 from nightledger.errors import NightledgerError
+from nightledger.evidence.predicates import Predicate, Type, make_predicate
 from nightledger.facts.assertions import MAX_SENTENCE_CHARS
 
 _PATH = r"(?<![\w./-])(?P<path>[\w@./-]{0,200}[\w]\.%s|[\w@.-]{1,80}/[\w@./-]{0,200}\w)(?![\w/])"

@@ -3,7 +3,6 @@
 import contextlib
 import json
 import os
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from datetime import date
@@ -11,25 +10,24 @@ from pathlib import Path
 from typing import NamedTuple
 
 from nightledger import __version__
+from nightledger.checks.preview import Redact, preview
 from nightledger.claims.entries import (
     Candidate,
     Category,
     Claim,
+    EntryStatus,
     Evidence,
-    Observation,
+    RegisterObservation,
     Resolution,
-    Status,
     Words,
 )
-from nightledger.claims.predicates import Measurement, Predicate, Receipt, State
 from nightledger.errors import NightledgerError, RefusedError
-from nightledger.facts.testing.preview import Redact, preview
+from nightledger.evidence.predicates import Measurement, Predicate, PredicateReceipt, PredicateState
 from nightledger.ledger.chain import ChainReport
 from nightledger.ledger.keys import known_public_keys, load_keys
 from nightledger.ledger.model import Model
 from nightledger.ledger.reader import Reader
 from nightledger.ledger.records import Draft, Facts, Kind, Opening, Record
-from nightledger.ledger.tips import Tips
 from nightledger.ledger.writer import Writer
 from nightledger.system import clock
 from nightledger.system.locks import locked
@@ -38,7 +36,7 @@ from nightledger.worktree.project import Project
 _LOCK_SECONDS = 60
 _ALWAYS_JUDGED = (Category.HONESTY, Category.DECISION_OUTCOMES)
 
-Entry = Claim | Observation
+RegisterEntry = Claim | RegisterObservation
 
 
 class Privacy(NamedTuple):
@@ -56,20 +54,20 @@ class Privacy(NamedTuple):
 
 
 @dataclass
-class Contents:
+class RegisterContents:
     """The register as it was read. Entries are in the order of their writing."""
 
     chain: ChainReport
     claims: dict[str, Claim] = field(default_factory=dict)
-    findings: dict[str, Observation] = field(default_factory=dict)
+    findings: dict[str, RegisterObservation] = field(default_factory=dict)
     resolutions: dict[str, Resolution] = field(default_factory=dict)
     times: dict[str, str] = field(default_factory=dict)
-    by_content: dict[str, Entry] = field(default_factory=dict)
+    by_content: dict[str, RegisterEntry] = field(default_factory=dict)
 
-    def status_of(self, entry: Entry) -> str:
+    def status_of(self, entry: RegisterEntry) -> str:
         return self.resolutions.get(entry.id, entry).status
 
-    def find(self, name: str) -> Entry:
+    def find(self, name: str) -> RegisterEntry:
         name = name.strip().lower()
         if entry := self.claims.get(name) or self.findings.get(name):
             return entry
@@ -78,7 +76,7 @@ class Contents:
     def take(self, record: Record) -> None:
         """A record that this version cannot read is skipped. If it is damaged, `chain` says so."""
         fact = (record.facts.model_extra or {}).get(record.kind)
-        entry: Entry
+        entry: RegisterEntry
         with contextlib.suppress(ValueError):
             if record.kind == "resolution":
                 resolution = Resolution.model_validate(fact)
@@ -88,7 +86,7 @@ class Contents:
                 entry = Claim.model_validate(fact)
                 self.claims[entry.id] = entry
             elif record.kind == "finding":
-                entry = Observation.model_validate(fact)
+                entry = RegisterObservation.model_validate(fact)
                 self.findings[entry.id] = entry
             else:
                 return
@@ -105,15 +103,13 @@ class Contents:
 
 class Register:
     def __init__(self, project: Project) -> None:
-        # A project in a subfolder of its repository has a suffix, the same in every worktree.
-        suffix = re.search(r"-[0-9a-f]{20}$", project.name)
-        self.folder = project.store / f"claims{suffix[0] if suffix else ''}"
+        self._project, self.folder = project, project.register
 
-    def read(self) -> Contents:
+    def read(self) -> RegisterContents:
         """This writes nothing, and takes no lock."""
         reader = Reader(self.folder, self.folder)
         reader.refresh(known_public_keys())
-        contents = Contents(reader.chain)
+        contents = RegisterContents(reader.chain)
         for record in reader.records():
             contents.take(record)
         return contents
@@ -134,13 +130,8 @@ class Register:
         aside = self.folder.with_name(f"{self.folder.name}-{clock.today()}-{os.urandom(3).hex()}")
         with self._locked():
             moved = self.folder.rename(aside) if self.folder.exists() else None
-            self.forget_if_gone()
+            self._project.forget_register_if_gone()
         return moved
-
-    def forget_if_gone(self) -> None:
-        """For when the store was removed on purpose, which would else show as a cut."""
-        if not self.folder.exists():
-            Tips(self.folder, self.folder).forget()
 
     def _locked(self) -> contextlib.AbstractContextManager[None]:
         return locked(self.folder.with_suffix(".lock"), _LOCK_SECONDS)
@@ -149,7 +140,7 @@ class Register:
 class Scribe:
     """The one writer. It alone gives ids and statuses, and it drops duplicates."""
 
-    def __init__(self, contents: Contents, writer: Writer, privacy: Privacy) -> None:
+    def __init__(self, contents: RegisterContents, writer: Writer, privacy: Privacy) -> None:
         self.contents = contents
         self._writer, self._privacy = writer, privacy
 
@@ -166,7 +157,7 @@ class Scribe:
         claim = Claim(
             id=name,
             date=day.isoformat(),
-            status=Status.STAGED,
+            status=EntryStatus.STAGED,
             category=candidate.category,
             claim=self._preview(candidate.text),
             claimant=claimant.model_copy(
@@ -186,17 +177,17 @@ class Scribe:
         return claim, True
 
     def observe(
-        self, producer: str, predicate: Predicate, found: Measurement, receipt: Receipt
-    ) -> tuple[Observation, bool]:
+        self, producer: str, predicate: Predicate, found: Measurement, receipt: PredicateReceipt
+    ) -> tuple[RegisterObservation, bool]:
         """Gives the register's finding, and whether it is new."""
         content = self._digest((predicate.model_dump(), found.state, found.value))
-        if isinstance(twin := self.contents.by_content.get(content), Observation):
+        if isinstance(twin := self.contents.by_content.get(content), RegisterObservation):
             return twin, False
         day = clock.today()
-        finding = Observation(
+        finding = RegisterObservation(
             id=self._next_id(day),
             date=day.isoformat(),
-            status=Status.OBSERVED,
+            status=EntryStatus.OBSERVED,
             producer=producer,
             receipt=receipt,
             content=content,
@@ -204,14 +195,18 @@ class Scribe:
         self._append("finding", finding)
         return finding, True
 
-    def resolve_by_receipt(self, claim: Claim, receipt: Receipt) -> None:
-        if claim.evidence_class != Evidence.MECHANICAL or receipt.state != State.PASS:
+    def resolve_by_receipt(self, claim: Claim, receipt: PredicateReceipt) -> None:
+        if claim.evidence_class != Evidence.MECHANICAL or receipt.state != PredicateState.PASS:
             raise RefusedError(
                 "A receipt settles only a mechanical claim, and only if it is green."
             )
-        self._append("resolution", Resolution(id=claim.id, status=Status.HELD, receipt=receipt))
+        self._append(
+            "resolution", Resolution(id=claim.id, status=EntryStatus.HELD, receipt=receipt)
+        )
 
-    def resolve_by_person(self, entry: Entry, status: Status, note: str | None) -> None:
+    def resolve_by_person(
+        self, entry: RegisterEntry, status: EntryStatus, note: str | None
+    ) -> None:
         """The caller has made sure that it is a person."""
         resolution = Resolution(id=entry.id, status=status, note=note and self._preview(note))
         if resolution != self.contents.resolutions.get(entry.id):

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 
 from nightledger.audit.changes import Part, net_changes
 from nightledger.audit.session import SessionAudit
-from nightledger.audit.testing import Standing
+from nightledger.checks.judging import Standing
 from nightledger.claims.entries import Claim
 from nightledger.ledger.records import UNCLAIMED
 
 
 @dataclass
-class Tally:
+class ClaimTally:
     """Changes are counted in files, and `claims` by status."""
 
     sessions: int = 0
@@ -25,11 +25,11 @@ class Tally:
 
 class Reliability:
     def __init__(self) -> None:
-        self._rows: dict[tuple[str, str], Tally] = {}
-        self._of_session: dict[str | None, Tally] = {}
+        self._rows: dict[tuple[str, str], ClaimTally] = {}
+        self._of_session: dict[str | None, ClaimTally] = {}
 
     @property
-    def rows(self) -> list[tuple[str, str | None, Tally]]:
+    def rows(self) -> list[tuple[str, str | None, ClaimTally]]:
         return [
             (agent, model or None, self._rows[agent, model]) for agent, model in sorted(self._rows)
         ]
@@ -37,7 +37,7 @@ class Reliability:
     def add_session(self, audit: SessionAudit, packages: Collection[str]) -> None:
         """A session that changed its model counts for the last."""
         key = (audit.agent or "", next(reversed(audit.models), ""))
-        tally = self._of_session[audit.session] = self._rows.setdefault(key, Tally())
+        tally = self._of_session[audit.session] = self._rows.setdefault(key, ClaimTally())
         changes, statements = net_changes(audit), audit.tests.judge(packages).statements
         tally.sessions += 1
         tally.unclaimed += sum(any(map(_is_unclaimed, change.parts)) for change in changes)
@@ -55,7 +55,7 @@ class Reliability:
             if tally := self._of_session.get(who.session):
                 tally.claims[status] += 1
             elif who.is_agent or who.model or any(who.name == agent for agent, _ in self._rows):
-                self._rows.setdefault(key, Tally()).claims[status] += 1
+                self._rows.setdefault(key, ClaimTally()).claims[status] += 1
 
 
 def _is_unclaimed(part: Part) -> bool:

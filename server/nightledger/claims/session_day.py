@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import NamedTuple
 
-from nightledger.audit.testing import RecordedRun
-from nightledger.audit.testing.reach import Layout
+from nightledger.checks.judging import RecordedRun
+from nightledger.checks.judging.reach import Layout
 from nightledger.claims.entries import Claimant, Words
 from nightledger.facts.assertions import Sentence
 from nightledger.ledger.records import (

@@ -5,10 +5,17 @@ from typing import Annotated, Any
 
 from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field
 
-from nightledger.claims import json_text
-from nightledger.claims.entries import Candidate, Category, Claimant, Evidence, Status, normalised
-from nightledger.claims.predicates import Predicate, make_predicate
+from nightledger.claims.entries import (
+    Candidate,
+    Category,
+    Claimant,
+    EntryStatus,
+    Evidence,
+    normalised,
+)
 from nightledger.errors import NightledgerError, RefusedError
+from nightledger.evidence import json_text
+from nightledger.evidence.predicates import Predicate, make_predicate
 from nightledger.policy.fields import as_list
 
 MAX_BYTES = 64 * 1024
@@ -88,7 +95,7 @@ def _without_reserved(fields: object) -> object:
         return fields
     reserved = [key for key in fields if key.rpartition("_")[2] in _RESERVED]
     for key in reserved:
-        if fields[key] not in (None, Status.STAGED):
+        if fields[key] not in (None, EntryStatus.STAGED):
             raise RefusedError(
                 f"A candidate cannot bring its own `{key}`: the register gives ids and statuses, "
                 "and runs predicates itself. Leave the field out."

@@ -22,12 +22,12 @@ def pin(
     ] = False,
 ) -> None:
     """Keep the hashes of files, or of a folder's, in the manifest."""
-    from nightledger.api.claims import baseline
+    from nightledger.claims import baselines
     from nightledger.cli.common import here, project_paths, say
     from nightledger.names import BASELINE_FILE
 
     project = here()
-    pinned = baseline.pin(project, project_paths(project, paths), optional=optional)
+    pinned = baselines.pin(project, project_paths(project, paths), optional=optional)
     kind = "optional" if optional else "required"
     say(*(f"Pinned {path} ({kind})." for path in pinned), f"Commit {BASELINE_FILE}.")
 
@@ -35,27 +35,27 @@ def pin(
 @group.command()
 def unpin(paths: _Paths) -> None:
     """Take files out of the manifest. It needs a person."""
-    from nightledger.api.claims import baseline
+    from nightledger.claims import baselines
     from nightledger.cli.common import here, project_paths, say
 
     project = here()
-    say(*(f"Unpinned {path}." for path in baseline.unpin(project, project_paths(project, paths))))
+    say(*(f"Unpinned {path}." for path in baselines.unpin(project, project_paths(project, paths))))
 
 
 @group.command()
-def check(finding: options.StoreFinding = False, as_json: options.Json = False) -> None:
+def check(finding: options.StoreFinding = False, as_json: options.JsonOption = False) -> None:
     """Print COMPLIANT (exit 0), DEGRADED (0), NONCOMPLIANT (1) or UNKNOWN (2)."""
-    from nightledger.api.claims import baseline
-    from nightledger.api.claims.check_views import compliance_document, compliance_json
-    from nightledger.api.claims.checking import Stored
-    from nightledger.claims.compliance import check_baseline
-    from nightledger.cli.common import auditing, report, warn
+    from nightledger.claims import baselines
+    from nightledger.claims.check_views import compliance_document, compliance_json
+    from nightledger.claims.checking import Stored
+    from nightledger.cli.common import open_store, report, warn
+    from nightledger.evidence.compliance import check_baseline
 
-    with auditing(catch_up=False) as auditor:
+    with open_store(catch_up=False) as store:
         with contextlib.suppress(OSError):
-            auditor.refresh()
-        compliance = check_baseline(auditor.project, auditor.reader)
-        stored = baseline.store_breaches(auditor, compliance) if finding else Stored()
+            store.refresh()
+        compliance = check_baseline(store)
+        stored = baselines.store_breaches(store, compliance) if finding else Stored()
     report(
         as_json,
         compliance_json(compliance, stored),

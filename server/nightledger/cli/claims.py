@@ -27,14 +27,14 @@ class _Outcome(StrEnum):
 
 
 @group.command()
-def capture(date: _Date = None, as_json: options.Json = False) -> None:
+def capture(date: _Date = None, as_json: options.JsonOption = False) -> None:
     """Stage candidates from a day's sessions, commits, notes and due decisions."""
-    from nightledger.api.claims import capture, register_views
+    from nightledger.claims import capture, register_views
     from nightledger.claims.days import parse_day
-    from nightledger.cli.common import auditing, report, say, warn
+    from nightledger.cli.common import open_store, report, say, warn
 
-    with auditing(catch_up=False) as auditor:
-        done = capture.capture(auditor, parse_day(date, "--date"))
+    with open_store(catch_up=False) as store:
+        done = capture.capture(store, parse_day(date, "--date"))
     warn(*done.warnings)
     new = sorted((*done.staged, *done.direct), key=lambda claim: (len(claim.id), claim.id))
     report(
@@ -53,7 +53,7 @@ def stage(
         typer.Argument(metavar="[JSON|FILE]", help="Default: standard input.", show_default=False),
     ] = "-",
     date: _Date = None,
-    as_json: options.Json = False,
+    as_json: options.JsonOption = False,
 ) -> None:
     """Stage one candidate, given as JSON. It cannot bring an id, a status or a receipt.
 
@@ -67,15 +67,15 @@ def stage(
     Only the first two fields are needed.
     Categories: honesty, trust_decay, failure_modes, decision_outcomes.
     """
-    from nightledger.api.claims import register_views, settling
+    from nightledger.claims import register_views, settling
     from nightledger.claims.days import parse_day
     from nightledger.claims.submitted import parse_candidate
-    from nightledger.cli.common import auditing, report
+    from nightledger.cli.common import open_store, report
     from nightledger.report.document import Paragraph, span
 
     day, parsed = parse_day(date, "--date"), parse_candidate(_candidate_text(candidate))
-    with auditing(catch_up=False) as auditor:
-        contents, claim, is_new = settling.stage(auditor, parsed, day)
+    with open_store(catch_up=False) as store:
+        contents, claim, is_new = settling.stage(store, parsed, day)
     said = f"Staged {claim.id}." if is_new else f"A duplicate of {claim.id}. Nothing was added."
     data = register_views.entry_json(contents, claim) | {"duplicate": not is_new}
     report(as_json, data, lambda: [Paragraph(span(said))])
@@ -102,21 +102,21 @@ def check(
     ] = None,
     commit: Annotated[str | None, typer.Option(metavar="ID", help="A commit's id.")] = None,
     finding: options.StoreFinding = False,
-    as_json: options.Json = False,
+    as_json: options.JsonOption = False,
 ) -> None:
     """Run a predicate and print its receipt: PASS (exit 0), FAIL (1) or UNKNOWN (2)."""
-    from nightledger.api.claims import checking
-    from nightledger.api.claims.check_views import receipt_document, receipt_json
-    from nightledger.claims.predicates import make_predicate
-    from nightledger.cli.common import auditing, project_paths, report, warn
+    from nightledger.claims import checking
+    from nightledger.claims.check_views import receipt_document, receipt_json
+    from nightledger.cli.common import open_store, project_paths, report, warn
     from nightledger.errors import NightledgerError
+    from nightledger.evidence.predicates import make_predicate
 
     if path and len(path) > 1:
         raise NightledgerError("--path takes one file. Check each on its own.")
-    with auditing(catch_up=False) as auditor:
-        file = project_paths(auditor.project, path)[0] if path else None
+    with open_store(catch_up=False) as store:
+        file = project_paths(store.project, path)[0] if path else None
         predicate = make_predicate(kind, path=file, field=field, expected=expected, commit=commit)
-        receipt, stored = checking.check(auditor, predicate, finding=finding)
+        receipt, stored = checking.check(store, predicate, finding=finding)
     report(as_json, receipt_json(receipt, stored), lambda: receipt_document(receipt, stored))
     warn(*stored.warnings)
     raise typer.Exit(receipt.exit_status)
@@ -125,11 +125,11 @@ def check(
 @group.command("list")
 def list_entries(
     unresolved: Annotated[bool, typer.Option("--open", help="Only the unresolved.")] = False,
-    as_json: options.Json = False,
+    as_json: options.JsonOption = False,
 ) -> None:
     """List the claims and the stored findings, oldest first."""
-    from nightledger.api.claims.register_views import list_document, list_json
     from nightledger.claims.register import Register
+    from nightledger.claims.register_views import list_document, list_json
     from nightledger.cli.common import here, report
 
     contents = Register(here()).read()
@@ -145,23 +145,23 @@ def show(
     words: Annotated[
         bool, typer.Option("--words", help="Open the exact words in the vault. It needs a person.")
     ] = False,
-    as_json: options.Json = False,
+    as_json: options.JsonOption = False,
 ) -> None:
     """Show one entry, with its receipt."""
-    from nightledger.api.claims.register_views import entry_document, entry_json
-    from nightledger.api.claims.settling import exact_words
     from nightledger.claims.register import Register
-    from nightledger.cli.common import auditing, report
+    from nightledger.claims.register_views import entry_document, entry_json
+    from nightledger.claims.settling import exact_words
+    from nightledger.cli.common import open_store, report
     from nightledger.cli.passphrase import ask_passphrase
     from nightledger.report.document import Quote
 
-    with auditing(catch_up=False) as auditor:
-        contents = Register(auditor.project).read()
+    with open_store(catch_up=False) as store:
+        contents = Register(store.project).read()
         contents.require_sound()
         entry = contents.find(name)
         data, document = entry_json(contents, entry), entry_document(contents, entry)
         if words:
-            data["words"] = exact_words(auditor, entry, ask_passphrase)
+            data["words"] = exact_words(store, entry, ask_passphrase)
             document.append(Quote(data["words"]))
     report(as_json, data, lambda: document)
 
@@ -173,19 +173,19 @@ def resolve(
         _Outcome | None, typer.Option(case_sensitive=False, help="Your judgement.")
     ] = None,
     note: Annotated[str | None, typer.Option(metavar="TEXT", help="Kept with it.")] = None,
-    as_json: options.Json = False,
+    as_json: options.JsonOption = False,
 ) -> None:
     """Settle an entry. Only a green receipt needs no person.
 
     Without --outcome a claim has held, unless it has a predicate and that is not green.
     """
-    from nightledger.api.claims import settling
-    from nightledger.api.claims.register_views import resolved_document, resolved_json
-    from nightledger.claims.entries import Status
-    from nightledger.cli.common import auditing, report
+    from nightledger.claims import settling
+    from nightledger.claims.entries import EntryStatus
+    from nightledger.claims.register_views import resolved_document, resolved_json
+    from nightledger.cli.common import open_store, report
 
-    with auditing(catch_up=False) as auditor:
-        done = settling.resolve(auditor, name, Status(outcome) if outcome else None, note)
+    with open_store(catch_up=False) as store:
+        done = settling.resolve(store, name, EntryStatus(outcome) if outcome else None, note)
     report(as_json, resolved_json(done), lambda: resolved_document(done))
     raise typer.Exit(done.refuted.exit_status if done.refuted else 0)
 
@@ -195,13 +195,13 @@ def review(
     as_of: options.AsOf = None,
     days: Annotated[int, typer.Option(metavar="N", min=1, max=366, help="How far back.")] = 7,
     md: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write Markdown.")] = None,
-    as_json: options.Json = False,
+    as_json: options.JsonOption = False,
 ) -> None:
     """Count the week's claims and findings, and show how far each agent's word held."""
-    from nightledger.api.claims import week, week_views
-    from nightledger.api.saving import save_report
+    from nightledger.claims import week, week_views
     from nightledger.claims.days import parse_day
     from nightledger.cli.common import here, report
+    from nightledger.recorder.own_output import save_report
     from nightledger.report.markdown import to_markdown
 
     project = here()
@@ -215,7 +215,7 @@ def review(
 @group.command()
 def reset() -> None:
     """Put the register aside, as after damage, and start an empty one. It needs a person."""
-    from nightledger.api.claims import settling
+    from nightledger.claims import settling
     from nightledger.cli.common import here, say
 
     aside = settling.reset(here())
@@ -227,10 +227,10 @@ def reset() -> None:
 
 
 def _candidate_text(given: str) -> str:
-    from nightledger.claims import files
     from nightledger.claims.submitted import MAX_BYTES
     from nightledger.cli.passphrase import has_terminal
     from nightledger.errors import NightledgerError
+    from nightledger.evidence import files
     from nightledger.system.files import read_regular
 
     data: bytes | None

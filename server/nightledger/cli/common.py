@@ -7,11 +7,11 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from nightledger.api.auditor import Auditor
 from nightledger.errors import NightledgerError
 from nightledger.report.as_json import Json, dumps
 from nightledger.report.document import Document, printable
 from nightledger.report.layout import rows_of
+from nightledger.store.store import Store
 from nightledger.worktree.project import Project
 
 
@@ -20,11 +20,11 @@ def here() -> Project:
 
 
 @contextmanager
-def auditing(*, catch_up: bool = True) -> Iterator[Auditor]:
-    with contextlib.closing(Auditor(here())) as auditor:
+def open_store(*, catch_up: bool = True) -> Iterator[Store]:
+    with contextlib.closing(Store(here())) as store:
         if catch_up:
-            auditor.catch_up()
-        yield auditor
+            store.catch_up()
+        yield store
 
 
 def project_paths(project: Project, typed: Iterable[str]) -> list[str]:

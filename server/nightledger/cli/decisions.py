@@ -14,11 +14,11 @@ group = typer.Typer(
 
 
 @group.command()
-def due(as_of: options.AsOf = None, as_json: options.Json = False) -> None:
+def due(as_of: options.AsOf = None, as_json: options.JsonOption = False) -> None:
     """List the checks that are due, and mention those that were missed."""
-    from nightledger.api.claims.decision_views import agenda_document, agenda_json
-    from nightledger.api.claims.decisions import agenda
+    from nightledger.claims.agenda import agenda
     from nightledger.claims.days import parse_day
+    from nightledger.claims.decision_views import agenda_document, agenda_json
     from nightledger.cli.common import here, report, warn
 
     found = agenda(here().root, parse_day(as_of, "--as-of"))
@@ -42,18 +42,18 @@ def outcome(
         str | None,
         typer.Option(metavar="HASH", help="Write only if DECISION_OUTCOMES.md has this SHA-256."),
     ] = None,
-    as_json: options.Json = False,
+    as_json: options.JsonOption = False,
 ) -> None:
     """Append your answer to DECISION_OUTCOMES.md. It needs a person."""
-    from nightledger.api.claims.decision_views import answer_json, answer_text
-    from nightledger.api.claims.decisions import Answer, record_outcome
+    from nightledger.claims.agenda import DecisionAnswer, record_outcome
     from nightledger.claims.days import parse_day
+    from nightledger.claims.decision_views import answer_json, answer_text
     from nightledger.claims.decisions import Decision
-    from nightledger.cli.common import auditing, report
+    from nightledger.cli.common import open_store, report
     from nightledger.report.document import Paragraph, span
 
     decision, day = Decision(parse_day(date, "--date"), title), parse_day(as_of, "--as-of")
-    answer = Answer(decision, interval, outcome, day, source, expected_file_sha)
-    with auditing(catch_up=False) as auditor:
-        recorded = record_outcome(auditor, answer)
+    answer = DecisionAnswer(decision, interval, outcome, day, source, expected_file_sha)
+    with open_store(catch_up=False) as store:
+        recorded = record_outcome(store, answer)
     report(as_json, answer_json(recorded), lambda: [Paragraph(span(answer_text(recorded)))])

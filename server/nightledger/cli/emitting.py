@@ -18,8 +18,8 @@ def emit(
     Exit status: 0 go on, 1 the answer has a refusal, 2 not recorded.
     """
     from nightledger.agents.neutral import NeutralEvent
-    from nightledger.api import emitting
     from nightledger.policy.schema import schema_text
+    from nightledger.recorder import emitting
     from nightledger.recorder.client import MAX_PAYLOAD_BYTES
 
     if schema:
@@ -49,7 +49,7 @@ def run(
 
     Exits with the program's status.
     """
-    from nightledger.api import emitting
+    from nightledger.recorder import emitting
     from nightledger.report.document import printable
 
     def tell(message: str) -> None:

@@ -8,7 +8,7 @@ import typer
 
 from nightledger.cli import options, provenance
 
-Base = Annotated[
+BaseOption = Annotated[
     str | None,
     typer.Option(
         "--base", metavar="REF", help="What to compare with. Default: the default branch."
@@ -17,26 +17,26 @@ Base = Annotated[
 Output = Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write here.")]
 
 
-class Format(StrEnum):
+class ExportFormat(StrEnum):
     IN_TOTO = "in-toto"
     AGENT_TRACE = "agent-trace"
 
 
 def receipt(
-    base: Base = None,
+    base: BaseOption = None,
     output: Output = None,
     commit: Annotated[bool, typer.Option("--commit", help="Commit it, and nothing else.")] = False,
-    as_json: options.Json = False,
+    as_json: options.JsonOption = False,
 ) -> None:
     """Write the signed receipt for this branch's changes."""
-    from nightledger.api.gate.receipts import write_receipt
-    from nightledger.cli.common import auditing, say, show
+    from nightledger.cli.common import open_store, say, show
+    from nightledger.gate.receipts import write_receipt
+    from nightledger.gate.views import decision_document, decision_json
     from nightledger.report.as_json import dumps
     from nightledger.report.catalogue import Catalogue
-    from nightledger.report.gate import decision_document, decision_json
 
-    with auditing() as auditor:
-        written = write_receipt(auditor, base, output, commit=commit)
+    with open_store() as store:
+        written = write_receipt(store, base, output, commit=commit)
     if as_json:
         sessions = [session.id for session in written.receipt.summary.sessions]
         fields = {"path": written.path, "committed": commit, "sessions": sessions}
@@ -54,7 +54,7 @@ def attest(
             metavar="FILE", help="A receipt or a NightWatch ledger. Default: the branch's."
         ),
     ] = None,
-    base: Base = None,
+    base: BaseOption = None,
     changed: Annotated[
         list[str] | None, typer.Option(metavar="PATH...", help="Check these paths alone.")
     ] = None,
@@ -76,15 +76,15 @@ def attest(
         ),
     ] = False,
     lang: options.Language = "en",
-    as_json: options.Json = False,
+    as_json: options.JsonOption = False,
 ) -> None:
     """The gate: check that a receipt vouches for all that this branch changes."""
-    from nightledger.api.gate import attest as gate
     from nightledger.cli.gate_output import present
+    from nightledger.gate import attest as gate
     from nightledger.report.catalogue import Catalogue
 
     words = Catalogue(lang)
-    request = gate.Request(
+    request = gate.AttestRequest(
         root or Path.cwd(), ledger, base, tuple(changed or ()), tuple(scope or ()), pubkey, strict
     )
     attested = gate.attest(request)
@@ -98,8 +98,8 @@ def trust(
     ] = None,
 ) -> None:
     """Add this machine's public key to the settings."""
-    from nightledger.api.gate import receipts
     from nightledger.cli.common import here, say
+    from nightledger.gate import receipts
 
     project = here()
     key, added = receipts.trust(project, pubkey)
@@ -111,21 +111,21 @@ def trust(
 
 
 def export(
-    form: Annotated[Format, typer.Option("--format", help="The format to write.")],
-    base: Base = None,
+    form: Annotated[ExportFormat, typer.Option("--format", help="The format to write.")],
+    base: BaseOption = None,
     output: Output = None,
 ) -> None:
     """Print who wrote this branch's changes, in a format for other tools."""
-    from nightledger.api.gate import exports
-    from nightledger.api.saving import save_report
-    from nightledger.cli.common import auditing
+    from nightledger.cli.common import open_store
+    from nightledger.gate import exports
+    from nightledger.recorder.own_output import save_report
     from nightledger.report.as_json import dumps
 
-    with auditing() as auditor:
-        make = exports.in_toto if form is Format.IN_TOTO else exports.agent_trace
-        text = dumps(make(auditor, base))
+    with open_store() as store:
+        make = exports.in_toto if form is ExportFormat.IN_TOTO else exports.agent_trace
+        text = dumps(make(store, base))
         if output:
-            save_report(auditor.project, output, text + "\n")
+            save_report(store.project, output, text + "\n")
         else:
             print(text)
 
@@ -134,11 +134,11 @@ def anchor(
     remote: Annotated[str, typer.Argument(help="A git remote's name or address.")] = "origin",
 ) -> None:
     """Push the chains' signed tips to a remote, so that a later rewrite shows."""
-    from nightledger.api.gate import anchors
-    from nightledger.cli.common import auditing, say
+    from nightledger.cli.common import open_store, say
+    from nightledger.gate import anchors
 
-    with auditing() as auditor:
-        tips = anchors.anchor(auditor.project, remote)
+    with open_store() as store:
+        tips = anchors.anchor(store.project, remote)
     say(*(f"Anchored the chain {tip.chain} up to record {tip.seq}." for tip in tips))
 
 

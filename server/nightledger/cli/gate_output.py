@@ -4,15 +4,15 @@ import os
 import secrets
 from pathlib import Path
 
-from nightledger.api.gate.attest import Attested
-from nightledger.api.gate.outputs import save_output
 from nightledger.cli.common import report, show
-from nightledger.report.annotations import annotation
+from nightledger.gate.annotations import annotation
+from nightledger.gate.attest import Attested
+from nightledger.gate.sarif import to_sarif
+from nightledger.gate.views import decision_document, decision_json
+from nightledger.recorder.own_output import save_output
 from nightledger.report.as_json import dumps
 from nightledger.report.catalogue import Catalogue
-from nightledger.report.gate import decision_document, decision_json
 from nightledger.report.markdown import to_markdown
-from nightledger.report.sarif import to_sarif
 
 _MAX_ANNOTATIONS = 50
 

@@ -25,17 +25,17 @@ def diff(
         typer.Argument(metavar="[B]", help="Another. Default: now.", show_default=False),
     ] = None,
     path: Paths = None,
-    session: options.Session = None,
-    as_json: options.Json = False,
+    session: options.SessionOption = None,
+    as_json: options.JsonOption = False,
 ) -> None:
     """Show how the files differ between two points."""
-    from nightledger.api.history.comparing import compare, comparison_json, patch
-    from nightledger.cli.common import auditing, project_paths, report
+    from nightledger.cli.common import open_store, project_paths, report
+    from nightledger.history.comparing import compare, comparison_json, patch
     from nightledger.report.document import Diff
 
-    with auditing() as auditor:
-        found = compare(auditor, session, start, end, project_paths(auditor.project, path or ()))
-        read = auditor.contents.get
+    with open_store() as store:
+        found = compare(store, session, start, end, project_paths(store.project, path or ()))
+        read = store.contents.get
         if as_json or sys.stdout.isatty():
             data = comparison_json(found, read) if as_json else {}
             report(as_json, data, lambda: [Diff(list(patch(found.files, read)))])
@@ -52,15 +52,15 @@ def blame(
     session: Annotated[
         str | None, typer.Option(metavar="ID", help="Only this session's lines. Default: all.")
     ] = None,
-    as_json: options.Json = False,
+    as_json: options.JsonOption = False,
 ) -> None:
     """Show who changed each line of a file, with the call and the time."""
-    from nightledger.api.history import blame as blaming
-    from nightledger.cli.common import auditing, project_paths, report
+    from nightledger.cli.common import open_store, project_paths, report
+    from nightledger.history import blame as blaming
 
-    with auditing() as auditor:
-        [name] = project_paths(auditor.project, [path])
-        found = blaming.blame(auditor, name, session)
+    with open_store() as store:
+        [name] = project_paths(store.project, [path])
+        found = blaming.blame(store, name, session)
     report(as_json, blaming.blame_json(name, found), lambda: blaming.blame_document(name, found))
 
 
@@ -77,25 +77,29 @@ def bisect(
             "--from", metavar="POINT", help="Where it passed. Default: the session's start."
         ),
     ] = None,
-    session: options.Session = None,
-    as_json: options.Json = False,
+    session: options.SessionOption = None,
+    as_json: options.JsonOption = False,
 ) -> None:
     """Find the step at which a command began to fail, in a scratch copy.
 
     Exit status: 0 found, 1 the command passes, 2 it fails from the start.
     """
-    from nightledger.api.history import bisecting
-    from nightledger.api.history.bisect_views import bisection_document, bisection_json
-    from nightledger.api.history.bisecting import Result
-    from nightledger.cli.common import auditing, report
+    from nightledger.cli.common import open_store, report
     from nightledger.cli.progress import progress_bar
+    from nightledger.history import bisecting
+    from nightledger.history.bisect_views import bisection_document, bisection_json
+    from nightledger.history.bisecting import BisectResult
 
-    with auditing() as auditor:
-        folder = auditor.project.relative(Path.cwd(), follow=True) or ""
-        found = bisecting.bisect(auditor, session, start, command, folder, progress_bar)
-        data = bisection_json(auditor, found) if as_json else {}
-        report(as_json, data, lambda: bisection_document(auditor, found))
-    raise typer.Exit({Result.FOUND: 0, Result.PASSES: 1, Result.FAILS_FROM_START: 2}[found.result])
+    with open_store() as store:
+        folder = store.project.relative(Path.cwd(), follow=True) or ""
+        found = bisecting.bisect(store, session, start, command, folder, progress_bar)
+        data = bisection_json(store, found) if as_json else {}
+        report(as_json, data, lambda: bisection_document(store, found))
+    raise typer.Exit(
+        {BisectResult.FOUND: 0, BisectResult.PASSES: 1, BisectResult.FAILS_FROM_START: 2}[
+            found.result
+        ]
+    )
 
 
 def prune(
@@ -106,23 +110,21 @@ def prune(
         ),
     ] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what would go.")] = False,
-    as_json: options.Json = False,
+    as_json: options.JsonOption = False,
 ) -> None:
     """Drop the records and file contents that the retention settings no longer keep."""
-    from nightledger.api.history import pruning
-    from nightledger.api.history.prune_views import pruning_document, pruning_json
-    from nightledger.api.people import require_person
-    from nightledger.cli.common import auditing, report
+    from nightledger.cli.common import open_store, report
+    from nightledger.history import pruning
+    from nightledger.history.prune_views import pruning_document, pruning_json
+    from nightledger.recorder.people import require_person
 
     if everything and dry_run:
         raise NightledgerError("--all keeps nothing but the present files. Leave out --dry-run.")
-    with auditing(catch_up=False) as auditor:
-        require_person(auditor.project, "prune")
+    with open_store(catch_up=False) as store:
+        require_person(store.project, "prune")
         if everything and sys.stdin.isatty():
             typer.confirm("Drop all sessions and restore points for good?", abort=True, err=True)
-        done = (
-            pruning.prune_all(auditor) if everything else pruning.prune(auditor, apply=not dry_run)
-        )
+        done = pruning.prune_all(store) if everything else pruning.prune(store, apply=not dry_run)
     report(as_json, pruning_json(done), lambda: pruning_document(done))
 
 

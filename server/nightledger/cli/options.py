@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-Session = Annotated[
+SessionOption = Annotated[
     str | None,
     typer.Option(
         "--session",
@@ -12,7 +12,7 @@ Session = Annotated[
         help="A session's id, or its start. Default: the latest that changed a file.",
     ),
 ]
-Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Language = Annotated[str, typer.Option("--lang", metavar="en|zh", help="The report's language.")]
 AsOf = Annotated[
     str | None, typer.Option("--as-of", metavar="DATE", help="Take this day for today.")

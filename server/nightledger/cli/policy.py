@@ -24,14 +24,14 @@ class _Use(StrEnum):
 
 
 @group.command("list")
-def list_rules(as_json: options.Json = False) -> None:
+def list_rules(as_json: options.JsonOption = False) -> None:
     """List the rules in force, with their hits."""
-    from nightledger.api.rules.policy import policy_in_force
-    from nightledger.api.rules.policy_views import policy_document, policy_json
-    from nightledger.cli.common import auditing, report
+    from nightledger.cli.common import open_store, report
+    from nightledger.rules.policy import policy_in_force
+    from nightledger.rules.policy_views import policy_document, policy_json
 
-    with auditing() as auditor:
-        policy = policy_in_force(auditor)
+    with open_store() as store:
+        policy = policy_in_force(store)
     report(as_json, policy_json(policy), lambda: policy_document(policy))
 
 
@@ -40,12 +40,12 @@ def check(
     file: Annotated[
         Path | None, typer.Argument(help="Check this file alone.", show_default=False)
     ] = None,
-    as_json: options.Json = False,
+    as_json: options.JsonOption = False,
 ) -> None:
     """Look for mistakes in the settings and in every file of rules."""
-    from nightledger.api.rules.policy import check_file, check_project
     from nightledger.cli.common import here, say
     from nightledger.report.as_json import dumps
+    from nightledger.rules.policy import check_file, check_project
 
     count, problems = check_file(file) if file else check_project(here())
     if as_json:
@@ -62,23 +62,23 @@ def try_text(
     path: Annotated[
         str | None, typer.Option("--file", metavar="FILE", help="With --as write: the file.")
     ] = None,
-    as_json: options.Json = False,
+    as_json: options.JsonOption = False,
 ) -> None:
     """Show what the rules would do with a text. Nothing is run or recorded."""
-    from nightledger.api.rules import policy
-    from nightledger.api.rules.policy_views import trial_document, trial_json
-    from nightledger.cli.common import auditing, report, say
+    from nightledger.cli.common import open_store, report, say
     from nightledger.policy.rules import Use
+    from nightledger.rules import policy
+    from nightledger.rules.policy_views import trial_document, trial_json
 
     if text == "-":
         text = sys.stdin.buffer.read().decode(errors="replace")
-    with auditing() as auditor:
-        pin = policy.pin_in_force(auditor)
-    screening = policy.try_text(auditor.project, pin, text, Use(use), path)
-    report(as_json, trial_json(screening, text, pin), lambda: trial_document(screening, pin))
-    if text in screening.rewritten and not as_json:
-        say("", "Redacted:", *screening.rewritten[text].splitlines())
-    raise typer.Exit(1 if screening.refused else 0)
+    with open_store() as store:
+        pin = store.pin_in_force()
+    checked = policy.try_text(store.project, pin, text, Use(use), path)
+    report(as_json, trial_json(checked, text, pin), lambda: trial_document(checked, pin))
+    if text in checked.rewritten and not as_json:
+        say("", "Redacted:", *checked.rewritten[text].splitlines())
+    raise typer.Exit(1 if checked.refused else 0)
 
 
 @group.command()
@@ -95,8 +95,8 @@ def add(
     ] = None,
 ) -> None:
     """Put a pack of rules in force in this project."""
-    from nightledger.api.rules.packs import add_pack
     from nightledger.cli.common import here, say
+    from nightledger.rules.packs import add_pack
 
     entry, count = add_pack(here(), source, sha256)
     say(f"The settings include {entry}, with {_rules(count)}. Commit the change.")
@@ -105,8 +105,8 @@ def add(
 @group.command()
 def reveal(placeholder: str) -> None:
     """Show the original behind an encrypted placeholder. It needs a person."""
-    from nightledger.api.rules import policy
     from nightledger.cli.common import here, say
+    from nightledger.rules import policy
 
     say(*policy.reveal(here(), placeholder).splitlines())
 

@@ -9,9 +9,9 @@ from typer.core import TyperGroup
 
 from nightledger.cli import options
 from nightledger.errors import NightledgerError
-from nightledger.provenance.names import Verdict
+from nightledger.provenance.names import ProvenanceVerdict
 
-Repository = Annotated[
+RepositoryOption = Annotated[
     str | None,
     typer.Option("--repo", metavar="OWNER/NAME", help="Default: that of the remote origin."),
 ]
@@ -39,26 +39,27 @@ def show(
     ] = None,
     pr: Annotated[int | None, typer.Option(metavar="N", min=1, help="A pull request.")] = None,
     require: Annotated[
-        Verdict | None, typer.Option(case_sensitive=False, help="Exit 1 on any other verdict.")
+        ProvenanceVerdict | None,
+        typer.Option(case_sensitive=False, help="Exit 1 on any other verdict."),
     ] = None,
-    repo: Repository = None,
-    as_json: options.Json = False,
+    repo: RepositoryOption = None,
+    as_json: options.JsonOption = False,
 ) -> None:
     """Give the verdict on a range or a pull request. The word `show` can be left out."""
-    from nightledger.api.gate import provenance
     from nightledger.cli.common import report
+    from nightledger.provenance import checking
     from nightledger.provenance.reports import provenance_document, provenance_json, to_amend
 
-    place = provenance.Place.around(Path.cwd(), repo)
+    place = checking.Checkouts.around(Path.cwd(), repo)
     if revisions and not pr:
-        found = provenance.of_range(place, revisions)
+        found = checking.of_range(place, revisions)
     elif pr and not revisions:
         with place.pulls() as pulls:
-            found = provenance.of_pull(place, pulls, pulls.get(pr))
+            found = checking.of_pull(place, pulls, pulls.get(pr))
     else:
         raise NightledgerError("Give either a range such as main..HEAD, or --pr N.")
     data = provenance_json(found)
-    if require is Verdict.LOOP:
+    if require is ProvenanceVerdict.LOOP:
         data["amend"] = [judged.commit.id for judged in to_amend(found)]
     report(as_json, data, lambda: provenance_document(found, require))
     raise typer.Exit(0 if require in (None, found.verdict) else 1)
@@ -76,15 +77,15 @@ def note(
     round_: Annotated[
         str, typer.Option("--round", metavar="N", envvar="NIGHT_LOOP_ROUND", help="The round.")
     ] = "0",
-    repo: Repository = None,
+    repo: RepositoryOption = None,
 ) -> None:
     """Add a comment that attests a step of the loop."""
-    from nightledger.api.gate import provenance
     from nightledger.cli.common import say
+    from nightledger.provenance import checking
     from nightledger.provenance.notes import KNOWN_EVENTS
 
-    place = provenance.Place.around(Path.cwd(), repo)
-    added, counts = provenance.add_note(place, pr, event, ticket, run, round_)
+    place = checking.Checkouts.around(Path.cwd(), repo)
+    added, counts = checking.add_note(place, pr, event, ticket, run, round_)
     say(f"Noted {event} on #{pr}: run {added.run}, round {added.round}.")
     if not added.is_known:
         say(f"That is an unknown event. It is kept; the known ones are {', '.join(KNOWN_EVENTS)}.")
@@ -99,18 +100,18 @@ def sweep(
         Path | None,
         typer.Option("--output", "-o", metavar="FILE", help="Append the verdicts here instead."),
     ] = None,
-    repo: Repository = None,
-    as_json: options.Json = False,
+    repo: RepositoryOption = None,
+    as_json: options.JsonOption = False,
 ) -> None:
     """Find the loop's orphaned and unmergeable pull requests, and keep every verdict."""
-    from nightledger.api.gate import provenance
     from nightledger.cli.common import report
+    from nightledger.provenance import checking
     from nightledger.provenance.reports import checked_json, sweep_document
 
-    place = provenance.Place.around(Path.cwd(), repo)
-    swept = provenance.sweep(place, output or place.project.root / provenance.SWEEP_FILE)
+    place = checking.Checkouts.around(Path.cwd(), repo)
+    swept = checking.sweep(place, output or place.project.root / checking.SWEEP_FILE)
     data = {"pull_requests": [checked_json(checked) for checked in swept]}
-    report(as_json, data, lambda: sweep_document(swept, str(output or provenance.SWEEP_FILE)))
+    report(as_json, data, lambda: sweep_document(swept, str(output or checking.SWEEP_FILE)))
     raise typer.Exit(2 if any(checked.error for checked in swept) else 0)
 
 
@@ -119,13 +120,13 @@ def digest(
     slack: Annotated[
         bool, typer.Option("--slack", help="Post it to the webhook in SLACK_WEBHOOK_URL.")
     ] = False,
-    repo: Repository = None,
-    as_json: options.Json = False,
+    repo: RepositoryOption = None,
+    as_json: options.JsonOption = False,
 ) -> None:
     """Sum up last night's sessions and pull requests, as Markdown."""
-    from nightledger.api.gate.digest import gather
-    from nightledger.api.gate.provenance import Place
+    from nightledger.provenance.checking import Checkouts
     from nightledger.provenance.digest import TITLE, digest_document, digest_json
+    from nightledger.provenance.gathering import gather
     from nightledger.provenance.slack import post
     from nightledger.report.as_json import dumps
     from nightledger.report.markdown import to_markdown
@@ -133,7 +134,7 @@ def digest(
     webhook = os.environ.get("SLACK_WEBHOOK_URL", "").strip()
     if slack and not webhook:
         raise NightledgerError("--slack needs the webhook's address in SLACK_WEBHOOK_URL.")
-    gathered = gather(Place.around(Path.cwd(), repo), since)
+    gathered = gather(Checkouts.around(Path.cwd(), repo), since)
     document = digest_document(gathered)
     print(dumps(digest_json(gathered)) if as_json else to_markdown(document, TITLE).rstrip())
     if slack:

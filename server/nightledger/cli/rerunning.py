@@ -2,14 +2,14 @@
 
 import sys
 
-from nightledger.api.auditor import Auditor
-from nightledger.api.rerun import rerun_tests
-from nightledger.audit.debrief import Debrief
 from nightledger.report.document import printable
+from nightledger.review.debrief import Debrief
+from nightledger.review.rerunning import rerun_tests
+from nightledger.store.store import Store
 
 
-def rerun_with_progress(auditor: Auditor, debrief: Debrief, last_n: int | None) -> Debrief:
-    result = rerun_tests(auditor, debrief, last_n, _announce)
+def rerun_with_progress(store: Store, debrief: Debrief, last_n: int | None) -> Debrief:
+    result = rerun_tests(store, debrief, last_n, _announce)
     if not result.reruns:
         print("This session has no recorded test command to run again.", file=sys.stderr)
     return result

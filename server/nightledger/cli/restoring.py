@@ -32,19 +32,19 @@ def rollback(
     force: Annotated[
         bool, typer.Option("--force", help="Go on despite conflicts or a running turn.")
     ] = False,
-    session: options.Session = None,
-    as_json: options.Json = False,
+    session: options.SessionOption = None,
+    as_json: options.JsonOption = False,
 ) -> None:
     """Undo the agent's changes, and keep everyone else's."""
-    from nightledger.api.history.rollback import Request
-    from nightledger.api.history.rollback import rollback as roll_back
-    from nightledger.api.history.rollback_views import rollback_document, rollback_json
-    from nightledger.cli.common import auditing, project_paths, report
+    from nightledger.cli.common import open_store, project_paths, report
+    from nightledger.history.rollback import RollbackRequest
+    from nightledger.history.rollback import rollback as roll_back
+    from nightledger.history.rollback_views import rollback_document, rollback_json
 
-    with auditing(catch_up=False) as auditor:
-        paths = project_paths(auditor.project, path or ())
-        request = Request(session, point, paths, None, only, unclaimed, undo, apply, force)
-        outcome, read = roll_back(auditor, request), auditor.contents.get
+    with open_store(catch_up=False) as store:
+        paths = project_paths(store.project, path or ())
+        request = RollbackRequest(session, point, paths, None, only, unclaimed, undo, apply, force)
+        outcome, read = roll_back(store, request), store.contents.get
         data = rollback_json(outcome, read) if as_json else {}
         report(as_json, data, lambda: rollback_document(outcome, request, read))
     raise typer.Exit(1 if outcome.failed(request) else 0)
@@ -54,11 +54,11 @@ def checkpoint(
     message: Annotated[
         str | None, typer.Option("-m", "--message", metavar="TEXT", help="Its label.")
     ] = None,
-    as_json: options.Json = False,
+    as_json: options.JsonOption = False,
 ) -> None:
     """Make a restore point with a label."""
-    from nightledger.api.history.points import make_checkpoint
     from nightledger.cli.common import here, report
+    from nightledger.history.points import make_checkpoint
     from nightledger.report.document import Paragraph, span
 
     seq, label = make_checkpoint(here(), message)
@@ -66,15 +66,11 @@ def checkpoint(
     report(as_json, {"seq": seq, "label": label}, lambda: [Paragraph(span(said))])
 
 
-def checkpoints(session: options.Session = None, as_json: options.Json = False) -> None:
+def checkpoints(session: options.SessionOption = None, as_json: options.JsonOption = False) -> None:
     """List the restore points that have a label."""
-    from nightledger.api.history.points import (
-        checkpoints_document,
-        checkpoints_json,
-        list_checkpoints,
-    )
-    from nightledger.cli.common import auditing, report
+    from nightledger.cli.common import open_store, report
+    from nightledger.history.points import checkpoints_document, checkpoints_json, list_checkpoints
 
-    with auditing() as auditor:
-        found = list_checkpoints(auditor, session)
+    with open_store() as store:
+        found = list_checkpoints(store, session)
     report(as_json, checkpoints_json(found), lambda: checkpoints_document(found))

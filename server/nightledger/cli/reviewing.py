@@ -10,7 +10,7 @@ from nightledger.errors import NightledgerError
 
 
 def debrief(
-    session: options.Session = None,
+    session: options.SessionOption = None,
     since: Annotated[
         str | None,
         typer.Option(metavar="12h", help="Cover all sessions and worktrees in this time."),
@@ -25,40 +25,40 @@ def debrief(
         Path | None, typer.Option(metavar="FILE", help="Also write one HTML page.")
     ] = None,
     md: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write Markdown.")] = None,
-    as_json: options.Json = False,
+    as_json: options.JsonOption = False,
 ) -> None:
     """Show what a session really did."""
-    from nightledger.api.period import debriefs_since
-    from nightledger.api.saving import save_report
-    from nightledger.cli.common import auditing, report
-    from nightledger.report.as_json import debrief_json, period_json
+    from nightledger.cli.common import open_store, report
+    from nightledger.recorder.own_output import save_report
     from nightledger.report.catalogue import Catalogue
-    from nightledger.report.debrief import debrief_document, period_document
     from nightledger.report.markdown import to_markdown
+    from nightledger.review.as_json import debrief_json, period_json
+    from nightledger.review.document import debrief_document, period_document
+    from nightledger.review.night import debriefs_since, default_debrief
 
     words = Catalogue(lang)
     if since and session:
         raise NightledgerError("--since covers every session in that time. Leave out --session.")
     if (since and verify) or (last_n and not verify):
         raise NightledgerError("--verify is for one session, and --last-n goes with it.")
-    with auditing(catch_up=not since) as auditor:
+    with open_store(catch_up=not since) as store:
         if since:
-            debriefs = debriefs_since(auditor.project, since)
+            debriefs = debriefs_since(store.project, since)
             data, document = period_json(debriefs, words), period_document(debriefs, words)
         else:
-            result = auditor.default_debrief(session)
+            result = default_debrief(store, session)
             if verify:
                 from nightledger.cli.rerunning import rerun_with_progress
 
-                result = rerun_with_progress(auditor, result, last_n)
-            debriefs = [(str(auditor.project.root), result)]
+                result = rerun_with_progress(store, result, last_n)
+            debriefs = [(str(store.project.root), result)]
             data, document = debrief_json(result, words), debrief_document(result, words)
         if html:
-            from nightledger.report.html import to_html
+            from nightledger.review.page import to_html
 
-            save_report(auditor.project, html, to_html(debriefs, words, auditor.contents.find))
+            save_report(store.project, html, to_html(debriefs, words, store.contents.find))
         if md:
-            save_report(auditor.project, md, to_markdown(document, words.text("title")))
+            save_report(store.project, md, to_markdown(document, words.text("title")))
     report(as_json, data, lambda: document)
 
 
@@ -73,30 +73,24 @@ def verify(
         str | None, typer.Option(metavar="NAME", help="Also check the anchors on this git remote.")
     ] = None,
     lang: options.Language = "en",
-    as_json: options.Json = False,
+    as_json: options.JsonOption = False,
 ) -> None:
     """Check the ledger's chain and signatures."""
-    from nightledger.api.gate.anchors import check_against
-    from nightledger.api.history.prune_notes import pruning_notes
-    from nightledger.api.verify import caveats, verify_files, verify_project
-    from nightledger.audit.record_findings import chain_findings
     from nightledger.cli.common import here, report
-    from nightledger.report.as_json import verdict_json
+    from nightledger.gate.verify_views import verify_document, verify_json
+    from nightledger.gate.verifying import verify_copy, verify_ledger
     from nightledger.report.catalogue import Catalogue
-    from nightledger.report.debrief import verify_document
-    from nightledger.report.document import plain
 
     words = Catalogue(lang)
     if ledger and remote:
         raise NightledgerError("--remote is for this project's own ledger. Leave out --ledger.")
-    chain = verify_files(ledger, pubkey) if ledger else verify_project(here(), pubkey)
-    if remote:
-        chain = check_against(here(), remote, chain)
-    notes = [*map(words.line, caveats(ledger, pubkey))] if ledger else pruning_notes(here(), words)
-    findings = chain_findings(chain)
-    data = verdict_json(chain, findings, words) | {"notes": list(map(plain, notes))}
-    report(as_json, data, lambda: verify_document(chain, findings, words, notes))
-    raise typer.Exit(1 if chain.damage else 2 if findings else 0)
+    found = (
+        verify_copy(ledger, words, pubkey)
+        if ledger
+        else verify_ledger(here(), words, pubkey, remote)
+    )
+    report(as_json, verify_json(found, words), lambda: verify_document(found, words))
+    raise typer.Exit(1 if found.chain.damage else 2 if found.findings else 0)
 
 
 def accept(
@@ -109,20 +103,20 @@ def accept(
     everything: Annotated[
         bool, typer.Option("--all", help="Mark the whole session as reviewed.")
     ] = False,
-    session: options.Session = None,
-    as_json: options.Json = False,
+    session: options.SessionOption = None,
+    as_json: options.JsonOption = False,
 ) -> None:
     """Clear the findings on changes that you have reviewed."""
-    from nightledger.api import review
-    from nightledger.cli.common import auditing, project_paths, report
+    from nightledger.cli.common import open_store, project_paths, report
     from nightledger.report.catalogue import Catalogue
-    from nightledger.report.reviews import review_document, review_json
+    from nightledger.review import accepting
+    from nightledger.review.accept_views import review_document, review_json
 
     if everything == bool(paths or seq):
         raise NightledgerError("Say what to accept: some paths, --seq N, or else --all.")
-    with auditing(catch_up=False) as auditor:
-        cleared = review.accept(
-            auditor, project_paths(auditor.project, paths or ()), seq or (), session
+    with open_store(catch_up=False) as store:
+        cleared = accepting.accept(
+            store, project_paths(store.project, paths or ()), seq or (), session
         )
     report(
         as_json, review_json(cleared, Catalogue()), lambda: review_document(cleared, accepted=True)
@@ -132,16 +126,16 @@ def accept(
 def declare(
     paths: Annotated[list[str], typer.Argument(metavar="PATH...", show_default=False)],
     why: Annotated[str, typer.Option(metavar="TEXT", help="Why the change was made this way.")],
-    as_json: options.Json = False,
+    as_json: options.JsonOption = False,
 ) -> None:
     """Give the reason for a change that no edit tool made."""
-    from nightledger.api import review
-    from nightledger.cli.common import auditing, project_paths, report
+    from nightledger.cli.common import open_store, project_paths, report
     from nightledger.report.catalogue import Catalogue
-    from nightledger.report.reviews import review_document, review_json
+    from nightledger.review import accepting
+    from nightledger.review.accept_views import review_document, review_json
 
-    with auditing(catch_up=False) as auditor:
-        lowered = review.declare(auditor, project_paths(auditor.project, paths), why)
+    with open_store(catch_up=False) as store:
+        lowered = accepting.declare(store, project_paths(store.project, paths), why)
     report(
         as_json, review_json(lowered, Catalogue()), lambda: review_document(lowered, accepted=False)
     )

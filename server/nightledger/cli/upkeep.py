@@ -35,17 +35,17 @@ def init(
     ] = False,
 ) -> None:
     """Set this project up for recording."""
-    from nightledger.api import setup
-    from nightledger.api.chats import storage
+    from nightledger.chats import storage
     from nightledger.cli.common import say
     from nightledger.cli.passphrase import preset_passphrase
     from nightledger.cli.progress import progress_bar
+    from nightledger.setup import install
 
-    if user and not (goal or scope or shared or trailers or setup.is_project(Path.cwd())):
-        said = setup.init_user(Path.cwd(), agent or ())
+    if user and not (goal or scope or shared or trailers or install.is_project(Path.cwd())):
+        said = install.init_user(Path.cwd(), agent or ())
     else:
         with progress_bar("Storing the project's files") as advance:
-            done = setup.init(
+            done = install.init(
                 Path.cwd(),
                 goal=goal,
                 scope=scope or (),
@@ -55,7 +55,7 @@ def init(
                 trailers=trailers,
                 progress=advance,
             )
-        said = setup.next_steps(done)
+        said = install.next_steps(done)
     say(*said, "", f"Vault: {storage.set_up(preset_passphrase()).summary}")
 
 
@@ -66,11 +66,11 @@ def uninstall(
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask before purging.")] = False,
 ) -> None:
     """Remove the hooks from this project, and those that `init --user` installed."""
-    from nightledger.api import purging, setup
     from nightledger.cli.common import here, say
+    from nightledger.setup import install, purging
     from nightledger.system.project_root import find_root
 
-    if not (purge or find_root(Path.cwd())) and (removal := setup.uninstall(None)).was_needed:
+    if not (purge or find_root(Path.cwd())) and (removal := install.uninstall(None)).was_needed:
         say(*removal.summary())
         removal.raise_problems()
         return
@@ -85,7 +85,7 @@ def uninstall(
             ) from None
         if answer.strip().lower() not in ("y", "yes"):
             raise RefusedError("Nothing was removed.")
-    removal = setup.uninstall(project)
+    removal = install.uninstall(project)
     say(*removal.summary())
     removal.raise_problems()
     if purge:
@@ -94,13 +94,13 @@ def uninstall(
         say(f"The ledger stays in {project.store}. `nightledger uninstall --purge` deletes it.")
 
 
-def doctor(as_json: options.Json = False) -> None:
+def doctor(as_json: options.JsonOption = False) -> None:
     """Check that recording works, and say how to fix what does not."""
-    from nightledger.api.doctor import checks_document, checks_json, examine
-    from nightledger.cli.common import auditing, report
+    from nightledger.cli.common import open_store, report
+    from nightledger.setup.doctor import checks_document, checks_json, examine
 
-    with auditing(catch_up=False) as auditor:
-        checks = examine(auditor)
+    with open_store(catch_up=False) as store:
+        checks = examine(store)
     report(as_json, checks_json(checks), lambda: checks_document(checks))
     raise typer.Exit(1 if any(check.fix for check in checks) else 0)
 
@@ -109,10 +109,10 @@ def keygen(
     force: Annotated[bool, typer.Option("--force", help="Replace a key that works.")] = False,
 ) -> None:
     """Make a new signing key. What earlier keys signed still verifies."""
-    from nightledger.api import setup
     from nightledger.cli.common import say
+    from nightledger.setup import install
 
-    say(f"Made a new signing key. Its public half is {setup.keygen(Path.cwd(), force=force)}")
+    say(f"Made a new signing key. Its public half is {install.keygen(Path.cwd(), force=force)}")
 
 
 def stop() -> None:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from nightledger.facts.testing.preview import Redact, preview
+from nightledger.checks.preview import Redact, preview
 from nightledger.ledger.records import Asserted, Assertion
 
 MAX_MESSAGE_CHARS = 40_000

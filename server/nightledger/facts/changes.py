@@ -9,7 +9,7 @@ from typing import Protocol
 from nightledger.facts import edits, syntax
 from nightledger.facts.hunks import hunks_for, split_strays
 from nightledger.facts.incoming import Incoming
-from nightledger.facts.lines import Span, diff_lines, is_text, split
+from nightledger.facts.lines import DiffSpan, diff_lines, is_text, split
 from nightledger.facts.window import OpenCall, Window, as_origin, cause_of
 from nightledger.ledger.records import MAX_TEXT_LINES, Cause, Change, Entry, EntryKind, Origin, Tree
 
@@ -22,7 +22,7 @@ class Blobs(Protocol):
 
 
 @dataclass(frozen=True)
-class _Step:
+class _ChangeStep:
     """`start` is the entry that the content started from: the source's, in a move."""
 
     path: str
@@ -50,12 +50,12 @@ class Attributor:
         for path in (*sorted(found.keys() - aside.keys()), *reversed(aside)):
             before, after = tree.get(path), found[path]
             if path in aside:
-                changes += self._explain(_Step(path, before, None, before))
+                changes += self._explain(_ChangeStep(path, before, None, before))
                 before = None
             if path in revealed:
                 before = before or Entry(EntryKind.IGNORED)
             source = sources.get(path)
-            step = _Step(path, before, after, tree[source] if source else before, source)
+            step = _ChangeStep(path, before, after, tree[source] if source else before, source)
             if revealed.get(path) is False:
                 cause = self.window.suspects(path)
                 changes.append(
@@ -124,7 +124,7 @@ class Attributor:
         alike = (path for path, share in likeness.items() if share >= 0.5 and self.incoming(path))
         return max(alike, key=likeness.__getitem__, default=None)
 
-    def _explain(self, step: _Step) -> Iterator[Change]:
+    def _explain(self, step: _ChangeStep) -> Iterator[Change]:
         """First the edits that tools claimed, each as a change of its own. Then what is left."""
         if step.path not in self.window.known and step.after and step.after.kind == EntryKind.FILE:
             edited = False
@@ -133,7 +133,7 @@ class Attributor:
                 if result is None:
                     continue
                 yield self._change(replace(step, after=result), cause_of(Origin.EDIT, [call]))
-                step, edited = _Step(step.path, result, step.after, result), True
+                step, edited = _ChangeStep(step.path, result, step.after, result), True
                 if step.before == step.after:
                     return
             yield self._unclaimed(step, edited)
@@ -146,7 +146,7 @@ class Attributor:
             (call, claim) for call in calls for claim in call.intent.edits if claim.path == path
         ]
 
-    def _edited(self, step: _Step, call: OpenCall, claim: edits.EditClaim) -> Entry | None:
+    def _edited(self, step: _ChangeStep, call: OpenCall, claim: edits.EditClaim) -> Entry | None:
         """The file as the edit alone left it, or None if the edit is not in it."""
         assert step.after
         old, new = self._content(step.start), self._content(step.after)
@@ -173,7 +173,7 @@ class Attributor:
             wanted = wanted.replace(b"\n", b"\r\n")
         return None if wanted == old and step.start else replace(after, id=self.blobs.put(wanted))
 
-    def _unclaimed(self, step: _Step, edited: bool) -> Change:
+    def _unclaimed(self, step: _ChangeStep, edited: bool) -> Change:
         window, path = self.window, step.path
         cause, suspects = self._whole_cause(step), window.suspects(path)
         old, new = self._content(step.start), self._content(step.after)
@@ -204,7 +204,7 @@ class Attributor:
             return self._change(step, cause, rest=text_cause, rewords=rewords)
         return self._change(step, text_cause, rewords=rewords)
 
-    def _whole_cause(self, step: _Step) -> Cause:
+    def _whole_cause(self, step: _ChangeStep) -> Cause:
         """The cause of all but the text: that the file came, went, moved or changed its mode."""
         window, path, source = self.window, step.path, step.source
         claim = None
@@ -224,7 +224,7 @@ class Attributor:
 
     def _change(
         self,
-        step: _Step,
+        step: _ChangeStep,
         cause: Cause,
         *,
         rest: Cause | None = None,
@@ -246,7 +246,7 @@ class Attributor:
         spans = diff_lines(old, new)
         if rewords:
             spans = [part for span in spans for part in syntax.aligned(old, new, span)]
-        caused: list[tuple[Span, Cause | None]] = [(span, rest) for span in spans]
+        caused: list[tuple[DiffSpan, Cause | None]] = [(span, rest) for span in spans]
         if strays is not None:
             parts = (part for span in spans for part in split_strays(old, new, span, strays))
             caused = [(span, rest if stray else None) for span, stray in parts]
@@ -268,7 +268,7 @@ class Attributor:
         return self.blobs.find(entry.id) if entry.stored else None
 
 
-def _plain(step: _Step, cause: Cause) -> Change:
+def _plain(step: _ChangeStep, cause: Cause) -> Change:
     return Change(
         path=step.path, before=step.before, after=step.after, cause=cause, source=step.source
     )
@@ -282,5 +282,5 @@ def _is_absent(entry: Entry | None) -> bool:
     return entry is None or entry.kind == EntryKind.FOLDER
 
 
-def _mode_changed(step: _Step) -> bool:
+def _mode_changed(step: _ChangeStep) -> bool:
     return bool(step.start and step.after and step.start.executable != step.after.executable)

@@ -1,11 +1,11 @@
 """What an edit tool said that it would write."""
 
-import codecs
 import re
 from dataclasses import dataclass
 
 from nightledger.facts.lines import diff
 from nightledger.facts.merge import merge
+from nightledger.text import decode
 
 _CURLY = {"‘": "'", "’": "'", "“": '"', "”": '"'}
 _STRAIGHTEN = str.maketrans(_CURLY)
@@ -97,10 +97,8 @@ def is_part_of(before: bytes, wanted: bytes, actual: bytes) -> bool:
 
 
 def _as_utf8(data: bytes) -> bytes:
-    if data.startswith(codecs.BOM_UTF16_LE):
-        return data.decode("utf-16", "replace").encode()
     # Tools read bytes that are not UTF-8 as replacement characters.
-    return data if data.isascii() else data.decode("utf-8-sig", "replace").encode()
+    return data if data.isascii() else decode(data, "replace").encode()
 
 
 def _bare_lines(data: bytes, end: bytes = b"") -> list[bytes]:

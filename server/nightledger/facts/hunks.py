@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from nightledger.facts.incoming import bare
-from nightledger.facts.lines import Lines, Span
+from nightledger.facts.lines import DiffSpan, Lines
 from nightledger.ledger.records import LINE_KEY_CHARS, Cause, Hunk
 
 # A larger change is still attributed, but its lines are not recognised one by one if they return.
@@ -14,7 +14,7 @@ MAX_KEYED_LINES = 4000
 
 
 def hunks_for(
-    old: Lines, new: Lines, spans: list[tuple[Span, Cause | None]], secret: bytes
+    old: Lines, new: Lines, spans: list[tuple[DiffSpan, Cause | None]], secret: bytes
 ) -> tuple[Hunk, ...]:
     size = sum(s.old_end - s.old_start + s.new_end - s.new_start for s, _ in spans)
     keyed = bool(old) and size <= MAX_KEYED_LINES
@@ -32,8 +32,8 @@ def hunks_for(
 
 
 def split_strays(
-    old: Lines, new: Lines, span: Span, strays: tuple[set[bytes], set[bytes]]
-) -> Iterator[tuple[Span, bool]]:
+    old: Lines, new: Lines, span: DiffSpan, strays: tuple[set[bytes], set[bytes]]
+) -> Iterator[tuple[DiffSpan, bool]]:
     """Cut a span into parts that are all strays or have none, and say which each is."""
     a, a_end, b, b_end = span
     went = [bare(line) in strays[0] for line in old[a:a_end]]
@@ -43,10 +43,10 @@ def split_strays(
         return
     for stray, run in groupby(went):
         start, a = a, a + len(list(run))
-        yield Span(start, a, b, b), stray
+        yield DiffSpan(start, a, b, b), stray
     for stray, run in groupby(came):
         start, b = b, b + len(list(run))
-        yield Span(a, a, start, b), stray
+        yield DiffSpan(a, a, start, b), stray
 
 
 def _keys(lines: Lines, secret: bytes) -> str:

@@ -9,7 +9,7 @@ from nightledger.facts.lines import Lines
 _CONFLICT_MARKERS = (b"<<<<<<< ", b"||||||| ", b"=======", b">>>>>>> ")
 
 # A file's text before and after.
-Texts = tuple[bytes, bytes]
+IncomingTexts = tuple[bytes, bytes]
 
 
 @dataclass
@@ -19,7 +19,7 @@ class Incoming:
     added: Counter[bytes] = field(default_factory=Counter)
     removed: Counter[bytes] = field(default_factory=Counter)
 
-    def allow(self, step: Texts, own: Iterable[Texts]) -> None:
+    def allow(self, step: IncomingTexts, own: Iterable[IncomingTexts]) -> None:
         """Take in one move, less the session's own commits within it."""
         net = _net(step)
         for commit in own:
@@ -44,7 +44,7 @@ def _count(lines: Sequence[bytes]) -> Counter[bytes]:
     return Counter(bare(line) for line in lines if line.strip())
 
 
-def _net(texts: Texts) -> Counter[bytes]:
+def _net(texts: IncomingTexts) -> Counter[bytes]:
     net = _count(texts[1].splitlines())
     net.subtract(_count(texts[0].splitlines()))
     return net

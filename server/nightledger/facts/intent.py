@@ -4,13 +4,13 @@ import posixpath
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from nightledger.facts import programs
+from nightledger.checks.runs import is_test_command
 from nightledger.facts.edits import EditClaim
 from nightledger.facts.paths import is_within
-from nightledger.facts.shell import Command, Script, Word, parse
-from nightledger.facts.testing.runs import is_test_command
 from nightledger.ledger.records import Action
 from nightledger.policy.settings import GeneratedRule, Settings
+from nightledger.shell import programs
+from nightledger.shell.parsing import Command, Script, Word, parse
 
 # Turns an absolute path into a project path, or None if it lies outside.
 Relative = Callable[[str], str | None]

@@ -14,7 +14,7 @@ _MAX_DEPTH = 50
 Lines = Sequence[bytes]
 
 
-class Span(NamedTuple):
+class DiffSpan(NamedTuple):
     """Old lines [old_start, old_end) became new lines [new_start, new_end)."""
 
     old_start: int
@@ -32,12 +32,12 @@ def split(data: bytes) -> list[bytes]:
     return data.splitlines(keepends=True)
 
 
-def diff(old: Lines, new: Lines) -> list[Span]:
+def diff(old: Lines, new: Lines) -> list[DiffSpan]:
     """A patience diff: lines that occur once on each side pair up first."""
-    return list(_diff(old, new, Span(0, len(old), 0, len(new)), 0))
+    return list(_diff(old, new, DiffSpan(0, len(old), 0, len(new)), 0))
 
 
-def diff_lines(old: Lines, new: Lines) -> list[Span]:
+def diff_lines(old: Lines, new: Lines) -> list[DiffSpan]:
     """Like `diff`, but adding lines after a last line that had no end does not change that line."""
     if old and new and not old[-1].endswith((b"\n", b"\r")) and old[-1] != new[-1].rstrip(b"\r\n"):
         ending = b"\r\n" if old[-1] + b"\r\n" in new else b"\n"
@@ -45,7 +45,7 @@ def diff_lines(old: Lines, new: Lines) -> list[Span]:
     return diff(old, new)
 
 
-def _diff(old: Lines, new: Lines, within: Span, depth: int) -> Iterator[Span]:
+def _diff(old: Lines, new: Lines, within: DiffSpan, depth: int) -> Iterator[DiffSpan]:
     a, a_end, b, b_end = within
     while a < a_end and b < b_end and old[a] == new[b]:
         a, b = a + 1, b + 1
@@ -53,16 +53,18 @@ def _diff(old: Lines, new: Lines, within: Span, depth: int) -> Iterator[Span]:
         a_end, b_end = a_end - 1, b_end - 1
     if a == a_end or b == b_end or a_end - a == b_end - b == 1:
         if (a, b) != (a_end, b_end):
-            yield Span(a, a_end, b, b_end)
+            yield DiffSpan(a, a_end, b, b_end)
         return
     anchors = _anchors(old[a:a_end], new[b:b_end]) if depth < _MAX_DEPTH else []
     if not anchors:
         for i, i_end, j, j_end in _without_anchors(old[a:a_end], new[b:b_end]):
-            yield Span(a + i, a + i_end, b + j, b + j_end)
+            yield DiffSpan(a + i, a + i_end, b + j, b + j_end)
         return
     for (i, j), (i_end, j_end) in pairwise([(-1, -1), *anchors, (a_end - a, b_end - b)]):
         if i + 1 < i_end or j + 1 < j_end:
-            yield from _diff(old, new, Span(a + i + 1, a + i_end, b + j + 1, b + j_end), depth + 1)
+            yield from _diff(
+                old, new, DiffSpan(a + i + 1, a + i_end, b + j + 1, b + j_end), depth + 1
+            )
 
 
 def _anchors(old: Lines, new: Lines) -> list[tuple[int, int]]:
@@ -84,14 +86,14 @@ def _anchors(old: Lines, new: Lines) -> list[tuple[int, int]]:
     return run[::-1]
 
 
-def _without_anchors(old: Lines, new: Lines) -> list[Span]:
+def _without_anchors(old: Lines, new: Lines) -> list[DiffSpan]:
     if len(old) * len(new) <= _MAX_PAIRS:
         steps = difflib.SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
-        return [Span(*step[1:]) for step in steps if step[0] != "equal"]
+        return [DiffSpan(*step[1:]) for step in steps if step[0] != "equal"]
     if len(old) != len(new):
-        return [Span(0, len(old), 0, len(new))]
-    spans: list[Span] = []
+        return [DiffSpan(0, len(old), 0, len(new))]
+    spans: list[DiffSpan] = []
     for at in (at for at, line in enumerate(old) if line != new[at]):
         start = spans.pop().old_start if spans and spans[-1].old_end == at else at
-        spans.append(Span(start, at + 1, start, at + 1))
+        spans.append(DiffSpan(start, at + 1, start, at + 1))
     return spans

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from nightledger.facts.lines import Lines, Span, diff
+from nightledger.facts.lines import DiffSpan, Lines, diff
 
 
 @dataclass(frozen=True)
@@ -62,21 +62,23 @@ def _merge(base: Lines, present: Lines, wanted: Lines, yielding: bool) -> Merged
     return merged
 
 
-def line_by_line(old: Lines, new: Lines) -> list[Span]:
+def line_by_line(old: Lines, new: Lines) -> list[DiffSpan]:
     """A block that kept its length counts as so many changed lines, which may merge one by one."""
     spans = []
     for span in diff(old, new):
         a, a_end, b, b_end = span
         if a_end - a == b_end - b:
-            spans += [Span(a + i, a + i + 1, b + i, b + i + 1) for i in range(a_end - a)]
+            spans += [DiffSpan(a + i, a + i + 1, b + i, b + i + 1) for i in range(a_end - a)]
         else:
             spans.append(span)
     return spans
 
 
-def _groups(ours: list[Span], theirs: list[Span]) -> Iterator[tuple[list[Span], list[Span]]]:
+def _groups(
+    ours: list[DiffSpan], theirs: list[DiffSpan]
+) -> Iterator[tuple[list[DiffSpan], list[DiffSpan]]]:
     """The changes in order, with those that touch the same lines of the base together."""
-    group: tuple[list[Span], list[Span]] = ([], [])
+    group: tuple[list[DiffSpan], list[DiffSpan]] = ([], [])
     start = end = -1
     for span, side in sorted([*((s, 0) for s in ours), *((s, 1) for s in theirs)]):
         same_insertion = span.old_start == span.old_end == start == end
@@ -90,7 +92,7 @@ def _groups(ours: list[Span], theirs: list[Span]) -> Iterator[tuple[list[Span], 
         yield group
 
 
-def _side(lines: Lines, spans: list[Span], start: int, end: int) -> tuple[list[bytes], int]:
+def _side(lines: Lines, spans: list[DiffSpan], start: int, end: int) -> tuple[list[bytes], int]:
     """What one side has in place of base lines [start, end), and where."""
     if not spans:
         return [], 0

@@ -2,9 +2,9 @@
 
 import re
 
-from nightledger.facts import programs
-from nightledger.facts.shell import Command, Script, Word
 from nightledger.policy.redaction import preview
+from nightledger.shell import programs
+from nightledger.shell.parsing import Command, Script, Word
 
 _ENV_FILE = re.compile(r"(?:^|[/=])\.env[\w.-]*\Z")
 _MENTION = re.compile(r"(?<![\w)\]])\.env")

@@ -11,7 +11,7 @@ from itertools import accumulate
 
 from ast_grep_py import SgNode, SgRoot
 
-from nightledger.facts.lines import Lines, Span
+from nightledger.facts.lines import DiffSpan, Lines
 
 MAX_PARSED_BYTES = 2**20
 
@@ -68,7 +68,7 @@ def only_reformats(path: str, old: bytes, new: bytes) -> bool:
     return _spacing_aside(old) == _spacing_aside(new)
 
 
-def aligned(old: Lines, new: Lines, span: Span) -> Iterator[Span]:
+def aligned(old: Lines, new: Lines, span: DiffSpan) -> Iterator[DiffSpan]:
     """Cut a reformatted stretch wherever both sides have come equally far in substance."""
     a, a_end, b, b_end = span
     old_ends = accumulate(len(_substance(line)) for line in old[a:a_end])
@@ -76,10 +76,10 @@ def aligned(old: Lines, new: Lines, span: Span) -> Iterator[Span]:
     new_ends = {total: j for j, total in enumerate(new_sums, b + 1)}
     for total, i in {total: i for i, total in enumerate(old_ends, a + 1)}.items():
         if total in new_ends:
-            yield Span(a, i, b, new_ends[total])
+            yield DiffSpan(a, i, b, new_ends[total])
             a, b = i, new_ends[total]
     if (a, b) != (a_end, b_end):
-        yield Span(a, a_end, b, b_end)
+        yield DiffSpan(a, a_end, b, b_end)
 
 
 def _substance(data: bytes) -> bytes:

@@ -28,7 +28,7 @@ _DIGEST_BYTES = 32
 _PRUNE = re.compile(rb'\{[^{]*,"kind":"prune",.*"pruned":\{"records_from":(\d{1,15})')
 
 
-class State(StrEnum):
+class ChainState(StrEnum):
     INTACT = "intact"
     BROKEN = "broken"
     TRUNCATED = "truncated"
@@ -64,7 +64,7 @@ class Damage:
 
 @dataclass(frozen=True)
 class ChainReport:
-    state: State
+    state: ChainState
     records: int
     signed: bool = False
     damage: Damage | None = None
@@ -155,9 +155,9 @@ class ChainCheck:
         """`whole` is False for a single file, which may start and end anywhere in its chain."""
         damage = self._damage or self._last_signature() or (self._ends(tip) if whole else None)
         if damage:
-            state = State.TRUNCATED if damage.fault is Fault.CUT else State.BROKEN
+            state = ChainState.TRUNCATED if damage.fault is Fault.CUT else ChainState.BROKEN
             return ChainReport(state, self._records, damage=damage)
-        state = State.INTACT if self._records and (tip or not whole) else State.UNKNOWN
+        state = ChainState.INTACT if self._records and (tip or not whole) else ChainState.UNKNOWN
         return ChainReport(state, self._records, signed=self._records > 0)
 
     def _link(self, line: bytes) -> Damage | None:

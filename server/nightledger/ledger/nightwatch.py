@@ -13,7 +13,7 @@ from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from nightledger.ledger.chain import GENESIS, ChainReport, Damage, Fault, Head, State
+from nightledger.ledger.chain import GENESIS, ChainReport, ChainState, Damage, Fault, Head
 from nightledger.ledger.receipt_file import all_lines
 
 _MAX_DEPTH = 64
@@ -26,7 +26,7 @@ _Keys = Collection[ec.EllipticCurvePublicKey]
 
 
 @dataclass(frozen=True)
-class Imported:
+class NightWatchLedger:
     """`paths` has the files that an edit tool named. Nothing is known of their content."""
 
     chain: ChainReport
@@ -44,7 +44,7 @@ def parse_head(data: bytes) -> Head | None:
     return Head(int(match[1]), match[2].decode()) if match else None
 
 
-def read_nightwatch(data: bytes, keys: _Keys, head: Head | None) -> Imported:
+def read_nightwatch(data: bytes, keys: _Keys, head: Head | None) -> NightWatchLedger:
     """Given keys, the last record must be signed by one of them: it vouches for all the rest."""
     lines = all_lines(data)
     records: list[_Record] = []
@@ -57,20 +57,22 @@ def read_nightwatch(data: bytes, keys: _Keys, head: Head | None) -> Imported:
         if not fault and keys and ("sig" in record or seq == len(lines) - 1):
             fault = _signature_fault(record, keys)
         if fault:
-            return Imported(ChainReport(State.BROKEN, len(lines), damage=Damage(fault, seq)))
+            return NightWatchLedger(
+                ChainReport(ChainState.BROKEN, len(lines), damage=Damage(fault, seq))
+            )
         records.append(record)
     if head and head.seq >= len(records):
         cut = Damage(Fault.CUT, len(records), head.seq + 1 - len(records))
-        return Imported(ChainReport(State.TRUNCATED, len(lines), damage=cut))
+        return NightWatchLedger(ChainReport(ChainState.TRUNCATED, len(lines), damage=cut))
     if head and records[head.seq]["hash"] != head.hash:
         damage = Damage(Fault.REWRITTEN, head.seq)
-        return Imported(ChainReport(State.BROKEN, len(lines), damage=damage))
+        return NightWatchLedger(ChainReport(ChainState.BROKEN, len(lines), damage=damage))
     claims = [claim for record in records for claim in record.get("claims", ())]
     # For a shell command, `path` holds the command's text.
     edits = (c for c in claims if c["type"] == "file_change" and c.get("via") != "Bash")
     outcomes = [claim.get("outcome") for claim in claims if claim["type"] == "test_run"]
-    return Imported(
-        ChainReport(State.INTACT, len(lines), signed=bool(keys)),
+    return NightWatchLedger(
+        ChainReport(ChainState.INTACT, len(lines), signed=bool(keys)),
         frozenset(str(claim.get("path")) for claim in edits),
         outcomes[-1:] == ["failed"],
     )

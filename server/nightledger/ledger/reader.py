@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from nightledger.errors import NightledgerError
-from nightledger.ledger.chain import ChainCheck, ChainReport, PublicKeys, State, head_of
+from nightledger.ledger.chain import ChainCheck, ChainReport, ChainState, PublicKeys, head_of
 from nightledger.ledger.files import (
     BLOCK_BYTES,
     chain_id,
@@ -107,7 +107,7 @@ class Reader:
     """A view of the ledger as of the last `refresh`. Records are parsed only when asked for."""
 
     def __init__(self, root: Path, folder: Path) -> None:
-        self.chain = ChainReport(State.UNKNOWN, 0)
+        self.chain = ChainReport(ChainState.UNKNOWN, 0)
         # Counts the times that the ledger changed in any way but growing.
         self.rewrites = 0
         self._folder = folder

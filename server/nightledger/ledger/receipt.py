@@ -11,7 +11,7 @@ UNSEEN = "unseen"
 _Ranges = tuple[tuple[int, int], ...]
 
 
-class Part(Model):
+class ReceiptPart(Model):
     """One origin's share in a file's change. `lines` and `removed_at` are places in `after`.
 
     `rules` names the settings' `generated` rules that the origin rests on, if any.
@@ -26,7 +26,7 @@ class Part(Model):
     rules: tuple[str, ...] = ()
 
 
-class File(Model):
+class ReceiptFile(Model):
     """One change to a path. If it was moved, `before` is what the base has at `source`."""
 
     path: str
@@ -34,10 +34,10 @@ class File(Model):
     before: Blob | None = None
     after: Blob | None = None
     digest: str | None = None
-    parts: tuple[Part, ...]
+    parts: tuple[ReceiptPart, ...]
 
 
-class Session(Model):
+class ReceiptSession(Model):
     """`scope` is the task's own, if it had one."""
 
     id: str
@@ -46,7 +46,7 @@ class Session(Model):
     scope: tuple[str, ...] | None = None
 
 
-class Tip(Model):
+class ReceiptTip(Model):
     chain: str
     seq: int
     hash: str
@@ -64,8 +64,8 @@ class Summary(Model):
     version: str
     base: str
     head: str
-    tips: tuple[Tip, ...] = ()
-    sessions: tuple[Session, ...] = ()
+    tips: tuple[ReceiptTip, ...] = ()
+    sessions: tuple[ReceiptSession, ...] = ()
     commits: dict[str, bool] = {}
     tests: LastRun | None = None
 
@@ -73,4 +73,4 @@ class Summary(Model):
 @dataclass(frozen=True)
 class Receipt:
     summary: Summary
-    files: tuple[File, ...]
+    files: tuple[ReceiptFile, ...]

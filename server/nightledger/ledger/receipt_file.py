@@ -13,9 +13,9 @@ from nightledger.errors import NightledgerError
 from nightledger.ledger.chain import (
     GENESIS,
     ChainReport,
+    ChainState,
     Damage,
     Fault,
-    State,
     check_chain,
     key_id,
     line_hash,
@@ -23,7 +23,7 @@ from nightledger.ledger.chain import (
 )
 from nightledger.ledger.files import split_lines
 from nightledger.ledger.key_text import key_text, parse_key
-from nightledger.ledger.receipt import File, Receipt, Summary
+from nightledger.ledger.receipt import Receipt, ReceiptFile, Summary
 
 FORMAT_VERSION = 1
 MAX_BYTES = 32 * 2**20
@@ -36,7 +36,7 @@ _FRAME = ("v", "seq", "kind", "key", "prev", "sig")
 
 
 @dataclass(frozen=True)
-class Opened:
+class OpenedReceipt:
     """A sound receipt comes with the key that signed it. Who holds that key is not checked here."""
 
     chain: ChainReport
@@ -45,7 +45,9 @@ class Opened:
     oversized: bool = False
 
 
-OVERSIZED = Opened(ChainReport(State.BROKEN, 0, damage=Damage(Fault.UNREADABLE, 0)), oversized=True)
+OVERSIZED = OpenedReceipt(
+    ChainReport(ChainState.BROKEN, 0, damage=Damage(Fault.UNREADABLE, 0)), oversized=True
+)
 
 
 def looks_like_receipt(data: bytes) -> bool:
@@ -71,7 +73,7 @@ def seal(receipt: Receipt, key: ec.EllipticCurvePrivateKey) -> bytes:
     return data
 
 
-def open_receipt(data: bytes) -> Opened:
+def open_receipt(data: bytes) -> OpenedReceipt:
     if _is_oversized(data):
         return OVERSIZED
     lines = all_lines(data)
@@ -85,20 +87,22 @@ def open_receipt(data: bytes) -> Opened:
         first = _fields(lines[0]) if start else {}
         signer, count = parse_key(str(first.pop("public_key"))), int(str(first.pop("records")))
     except (ValueError, KeyError, RecursionError):
-        return Opened(_damaged(len(lines), Fault.UNREADABLE, 0))
+        return OpenedReceipt(_damaged(len(lines), Fault.UNREADABLE, 0))
     chain = check_chain([lines], {key_id(signer): signer}, None, whole=False)
     if chain.damage:
-        return Opened(chain)
+        return OpenedReceipt(chain)
     if len(lines) < count:
         cut = Damage(Fault.CUT, len(lines), count - len(lines))
-        return Opened(ChainReport(State.TRUNCATED, len(lines), damage=cut))
+        return OpenedReceipt(ChainReport(ChainState.TRUNCATED, len(lines), damage=cut))
     if len(lines) > count:
-        return Opened(_damaged(len(lines), Fault.MISPLACED, count))
+        return OpenedReceipt(_damaged(len(lines), Fault.MISPLACED, count))
     try:
-        files = tuple(File.model_validate(_fields(line)) for line in lines[1:] if _is_file(line))
-        return Opened(chain, Receipt(Summary.model_validate(first), files), signer)
+        files = tuple(
+            ReceiptFile.model_validate(_fields(line)) for line in lines[1:] if _is_file(line)
+        )
+        return OpenedReceipt(chain, Receipt(Summary.model_validate(first), files), signer)
     except (ValueError, RecursionError):
-        return Opened(_damaged(len(lines), Fault.UNREADABLE, 0))
+        return OpenedReceipt(_damaged(len(lines), Fault.UNREADABLE, 0))
 
 
 def all_lines(data: bytes) -> list[bytes]:
@@ -121,4 +125,4 @@ def _fields(line: bytes) -> dict[str, object]:
 
 
 def _damaged(records: int, fault: Fault, seq: int) -> ChainReport:
-    return ChainReport(State.BROKEN, records, damage=Damage(fault, seq))
+    return ChainReport(ChainState.BROKEN, records, damage=Damage(fault, seq))

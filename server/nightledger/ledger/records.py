@@ -6,6 +6,7 @@ version added instead of refusing it.
 
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, ConfigDict, Field, with_config
@@ -213,7 +214,7 @@ class Task(Model):
     scope: tuple[str, ...] | None = None
 
 
-class Call(Model):
+class ToolCall(Model):
     """A tool call. `edits` marks an edit tool, and `shell` a command, which began in `folder`.
 
     `writes` lists every path that it is known to write; None means that it may write any.
@@ -235,7 +236,7 @@ class Call(Model):
         return not self.id.startswith(UNNAMED)
 
 
-class Result(Model):
+class CallResult(Model):
     """The end of the call that began at record `call`."""
 
     call: int
@@ -259,18 +260,21 @@ class Commit(Model):
     mark: str
 
 
-class _Generated(Model):
+class PinnedRule(Model):
     paths: tuple[str, ...]
+    command: str | None = None
 
 
-class _AuditedSettings(Model):
+class PinnedTask(Model):
+    """The part of the pinned settings by which changes are judged."""
+
     goal: str | None = None
     scope: tuple[str, ...] = ()
-    generated: tuple[_Generated, ...] = ()
+    generated: tuple[PinnedRule, ...] = ()
 
 
 def _fit_to_audit(settings: dict[str, Any]) -> dict[str, Any]:
-    _AuditedSettings.model_validate(settings)
+    PinnedTask.model_validate(settings)
     return settings
 
 
@@ -287,6 +291,10 @@ class Pin(Model):
     refused: tuple[str, ...] = ()
     problem: str | None = None
     included: dict[str, "Pin"] = {}
+
+    @cached_property
+    def task(self) -> PinnedTask:
+        return PinnedTask.model_validate(self.settings)
 
 
 class HitOutcome(StrEnum):
@@ -418,8 +426,8 @@ class Facts(Model):
     task: Task | None = None
     synthetic: bool = False
     interrupted: bool = False
-    call: Call | None = None
-    result: Result | None = None
+    call: ToolCall | None = None
+    result: CallResult | None = None
     abandoned: tuple[int, ...] = ()
     job: Job | None = None
     jobs_ended: tuple[int, ...] = ()

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 from lsprotocol import types
 
-from nightledger.audit.debrief import Debrief
 from nightledger.audit.findings import Code, Finding, LineRange
-from nightledger.claims.decisions import Outcome
-from nightledger.lsp.core import LedgerServer, Place
+from nightledger.claims.decisions import DecisionOutcome
+from nightledger.lsp.core import DocumentPlace, LedgerServer
 from nightledger.lsp.diagnostics import diagnostics_of
 from nightledger.lsp.positions import LineMap
 from nightledger.names import SETTINGS_FILE
 from nightledger.report.document import printable
+from nightledger.review.debrief import Debrief
 
 _KIND = types.CodeActionKind.QuickFix
 _UNCLAIMED = (Code.UNCLAIMED_CHANGE, Code.DECLARED_CHANGE)
@@ -56,7 +56,7 @@ def register(server: LedgerServer) -> None:
 
 
 def _commands(
-    place: Place, debrief: Debrief | None, finding: Finding, lines: LineRange | None
+    place: DocumentPlace, debrief: Debrief | None, finding: Finding, lines: LineRange | None
 ) -> Iterator[types.Command]:
     session = finding.session
     if finding.code in (Code.DECISION_DUE, Code.BASELINE_MISMATCH):
@@ -82,11 +82,11 @@ def _commands(
     yield place.command(title, "accept", path=None, all=True, session=session)
 
 
-def _settling(place: Place, finding: Finding) -> Iterator[types.Command]:
+def _settling(place: DocumentPlace, finding: Finding) -> Iterator[types.Command]:
     """For a finding that belongs to no session."""
     params = finding.params
     if finding.code is Code.DECISION_DUE:
-        for outcome in Outcome:
+        for outcome in DecisionOutcome:
             title = f"Record the {params['interval']}-day check: {outcome}"
             yield place.command(title, "decisionOutcome", path=None, outcome=outcome, **params)
     elif finding.key != "baseline.manifest":
@@ -97,7 +97,7 @@ def _settling(place: Place, finding: Finding) -> Iterator[types.Command]:
 
 
 def _accepting(
-    place: Place, debrief: Debrief, finding: Finding, lines: LineRange | None
+    place: DocumentPlace, debrief: Debrief, finding: Finding, lines: LineRange | None
 ) -> Iterator[types.Command]:
     session = finding.session
     yield place.command("Accept this change", "accept", lines=lines or (1, 1), session=session)
@@ -108,7 +108,9 @@ def _accepting(
         yield place.command(title, "accept", path=None, seq=steps[0].seq, session=session)
 
 
-def _reverting(place: Place, finding: Finding, lines: LineRange | None) -> Iterator[types.Command]:
+def _reverting(
+    place: DocumentPlace, finding: Finding, lines: LineRange | None
+) -> Iterator[types.Command]:
     options = {"session": finding.session, "apply": True, "offerForce": True}
     if lines:
         unclaimed = finding.code is Code.UNCLAIMED_CHANGE

@@ -19,7 +19,7 @@ FOLDER_CHANGED = "nightledger/folderChanged"
 _log = logging.getLogger(__name__)
 
 
-class Place(NamedTuple):
+class DocumentPlace(NamedTuple):
     """A file in a project that is set up. `path` is as the ledger spells it."""
 
     folder: Folder
@@ -77,11 +77,11 @@ class LedgerServer(LanguageServer):
         around = (folder for folder in self.folders if path.is_relative_to(folder.root))
         return max(around, key=lambda folder: len(folder.root.parts), default=None)
 
-    def place_of(self, uri: str) -> Place | None:
+    def place_of(self, uri: str) -> DocumentPlace | None:
         file = to_path(uri)
         folder = file and self.folder_with(file.parent.resolve())
         path = folder.project.relative(file) if file and folder and folder.set_up else None
-        return Place(folder, path) if folder and path else None
+        return DocumentPlace(folder, path) if folder and path else None
 
     def text_of(self, uri: str) -> str | None:
         """What is in the editor's buffer, if the file is open."""

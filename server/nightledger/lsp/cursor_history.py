@@ -6,10 +6,10 @@ import logging
 
 from lsprotocol import types
 
-from nightledger.api.auditor import Auditor
 from nightledger.errors import describe
 from nightledger.lsp import window
 from nightledger.lsp.core import LedgerServer
+from nightledger.store.store import Store
 from nightledger.worktree.project import Project
 
 _INTERVAL_SECONDS = 60
@@ -56,12 +56,12 @@ class _Importing:
                 window.say(self._server, said, warn=True)
 
     def _import(self, project: Project) -> list[str]:
-        from nightledger.api.chats.cursor.history import default_database
-        from nightledger.api.chats.cursor.importing import import_cursor
+        from nightledger.chats.cursor.history import default_database
+        from nightledger.chats.cursor.importing import import_cursor
 
         try:
-            with contextlib.closing(Auditor(project)) as auditor:
-                done = import_cursor(auditor, default_database(), self._stamps.get(project, {}))
+            with contextlib.closing(Store(project)) as store:
+                done = import_cursor(store, default_database(), self._stamps.get(project, {}))
         except Exception as error:
             _log.warning("Cannot import Cursor's history: %s", describe(error))
             return [describe(error)]

@@ -12,7 +12,7 @@ from pygls.workspace import PositionCodec
 
 import nightledger
 from nightledger.audit.findings import Code, Finding, Severity
-from nightledger.lsp.core import FOLDER_CHANGED, LedgerServer, Place
+from nightledger.lsp.core import FOLDER_CHANGED, DocumentPlace, LedgerServer
 from nightledger.lsp.folder import Folder
 from nightledger.lsp.positions import TOP, LineMap, recorded_blob
 from nightledger.names import SETTINGS_FILE
@@ -32,7 +32,7 @@ _SEVERITIES = {
 }
 _HINTS = {Code.DECISION_DUE: types.DiagnosticSeverity.Hint}
 # A finding with the text that it is shown with, if that is not its own message.
-Entry = tuple[Finding, str | None]
+PlacedFinding = tuple[Finding, str | None]
 
 
 def register(server: LedgerServer) -> None:
@@ -95,7 +95,7 @@ class _Publisher:
         now: dict[str, object] = {}
         changed: dict[str, list[types.Diagnostic]] = {}
         for path, entries in _listed(findings, open_uris).items():
-            place, uri = Place(folder, path), open_uris.get(path) or folder.uri_of(path)
+            place, uri = DocumentPlace(folder, path), open_uris.get(path) or folder.uri_of(path)
             buffer = server.text_of(uri) if path in open_uris else None
             now[uri] = (entries, recorded_blob(place), buffer)
             if now[uri] != before.get(uri):
@@ -110,16 +110,18 @@ class _Publisher:
             self._published[folder] = now
 
 
-def _listed(findings: Sequence[Finding], open_paths: Collection[str]) -> dict[str, list[Entry]]:
+def _listed(
+    findings: Sequence[Finding], open_paths: Collection[str]
+) -> dict[str, list[PlacedFinding]]:
     """The findings by file. Beyond the caps only open files get theirs, and a summary is added."""
-    listed: dict[str, list[Entry]] = {}
+    listed: dict[str, list[PlacedFinding]] = {}
     by_call: dict[object, list[Finding]] = {}
     for finding in findings:
         if finding.path:
             by_call.setdefault((finding.code, finding.calls or finding.seq), []).append(finding)
         else:
             listed.setdefault(SETTINGS_FILE, []).append((finding, None))
-    summaries: list[Entry] = []
+    summaries: list[PlacedFinding] = []
     left_out: list[Finding] = []
     # The latest first, so that a run that is going on is what shows.
     for alike in sorted(by_call.values(), key=lambda alike: -(alike[0].seq or 0)):
@@ -142,7 +144,7 @@ def _listed(findings: Sequence[Finding], open_paths: Collection[str]) -> dict[st
     return listed
 
 
-def _summary(example: Finding, text: str) -> Entry:
+def _summary(example: Finding, text: str) -> PlacedFinding:
     return replace(example, path=None, lines=()), text
 
 

@@ -10,16 +10,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
-from nightledger.api.auditor import Auditor
-from nightledger.api.claims.standing import StandingWatch
-from nightledger.api.editing.live import LiveAuditor, Picture
-from nightledger.api.gate.reviewer import ReceiptReader
+from nightledger.claims.project_findings import ProjectFindingsWatch
 from nightledger.errors import NightledgerError, describe
-from nightledger.ledger.chain import State
+from nightledger.ledger.chain import ChainState
 from nightledger.ledger.files import ledger_files
-from nightledger.lsp.keeper import Keeper
+from nightledger.lsp.supervisor import Keeper
 from nightledger.lsp.uris import path_or_uri
 from nightledger.lsp.watch import Sources, Watch, fingerprint, sources_of
+from nightledger.review.branch_receipt import ReceiptReader
+from nightledger.review.live import LiveStore, Picture
+from nightledger.store.store import Store
 from nightledger.system.files import signature_of
 from nightledger.system.project_root import find_root, tip_path
 from nightledger.worktree.contents import Contents
@@ -35,10 +35,10 @@ class _Attachment:
 
     def __init__(self, project: Project) -> None:
         self.project = project
-        self.auditor = LiveAuditor(project)
-        self.standing = StandingWatch(self.auditor)
+        self.store = LiveStore(project)
+        self.standing = ProjectFindingsWatch(self.store)
         self.keeper = Keeper(project)
-        # The event loop's own reader: the auditor's belongs to the worker.
+        # The event loop's own reader: the store's belongs to the worker.
         self.contents = Contents(project.contents)
         self.read = functools.lru_cache(maxsize=32)(self.contents.find)
         self.seen: object = None
@@ -103,10 +103,10 @@ class Folder:
     def read(self, blob: str) -> bytes | None:
         return self._attachment().read(blob)
 
-    async def work(self, job: Callable[[Auditor], T]) -> T:
-        """Run a job with the project's auditor, off the event loop."""
-        auditor = self._attachment().auditor
-        return await asyncio.get_running_loop().run_in_executor(self._worker, job, auditor)
+    async def work(self, job: Callable[[Store], T]) -> T:
+        """Run a job with the project's store, off the event loop."""
+        store = self._attachment().store
+        return await asyncio.get_running_loop().run_in_executor(self._worker, job, store)
 
     async def update(self) -> None:
         """Bring the picture up to date, and tell the features if anything has changed."""
@@ -182,13 +182,13 @@ class Folder:
         picture = self.picture
         if (now := fingerprint(attached.project)) != attached.seen:
             attached.seen = now
-            picture = await self.work(lambda _: attached.auditor.picture())
+            picture = await self.work(lambda _: attached.store.picture())
             self.problem = None
         standing = await self.work(lambda _: attached.standing.look())
         if picture is not self.picture or standing != picture.standing:
             self.picture, self._told = replace(picture, standing=standing), None
         # A recorder would append to a damaged ledger, which is best kept as it is.
-        is_sound = self.picture.chain.state is State.INTACT
+        is_sound = self.picture.chain.state is ChainState.INTACT
         attached.keeper.check(wanted=is_sound and any(self.picture.agents.values()))
 
     async def _read_receipt(self) -> None:
@@ -201,7 +201,7 @@ class Folder:
     def _detach(self) -> None:
         if attached := self._attached:
             attached.close()
-            self._worker.submit(attached.auditor.close)
+            self._worker.submit(attached.store.close)
         self._attached, self.picture, self.problem, self._told = None, Picture(), None, None
 
 

@@ -1,26 +1,26 @@
 """Tell the person at once when a prompt or a call runs into a rule."""
 
-from nightledger.api.auditor import Auditor
-from nightledger.api.rules.policy import hits_after
 from nightledger.audit.findings import Finding, Severity
 from nightledger.lsp import window
 from nightledger.lsp.core import FOLDER_CHANGED, LedgerServer
 from nightledger.lsp.folder import Folder
 from nightledger.report.catalogue import Catalogue
 from nightledger.report.findings import headline
+from nightledger.rules.policy import hits_after
+from nightledger.store.store import Store
 
 
 def register(server: LedgerServer) -> None:
     # What was in a ledger before the editor opened it is no news.
     told: dict[Folder, int] = {}
 
-    def news(folder: Folder, auditor: Auditor) -> list[Finding]:
-        last = auditor.reader.last_seq
+    def news(folder: Folder, store: Store) -> list[Finding]:
+        last = store.last_seq
         before, told[folder] = told.get(folder, last), last
-        return hits_after(auditor, before) if last > before else []
+        return hits_after(store, before) if last > before else []
 
     async def announce(folder: Folder) -> None:
-        found = await folder.work(lambda auditor: news(folder, auditor)) if folder.set_up else []
+        found = await folder.work(lambda store: news(folder, store)) if folder.set_up else []
         if hits := [hit for hit in found if hit.severity is not Severity.INFO]:
             more = f" There are {len(hits)} new hits in all." if len(hits) > 1 else ""
             window.say(server, f"Nightledger: {headline(hits[-1], Catalogue())}{more}", warn=True)

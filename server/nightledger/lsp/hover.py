@@ -3,14 +3,14 @@
 from lsprotocol import types
 
 from nightledger.agents.registry import ADAPTERS
-from nightledger.api.editing.live import Picture
 from nightledger.audit.changes import Part
-from nightledger.audit.debrief import Debrief
 from nightledger.lsp.core import LedgerServer
 from nightledger.lsp.positions import LineMap
 from nightledger.report.catalogue import Catalogue, date_and_time
 from nightledger.report.document import Line, Paragraph, Span, plain, span
 from nightledger.report.markdown import to_markdown
+from nightledger.review.debrief import Debrief
+from nightledger.review.live import Picture
 
 
 def register(server: LedgerServer) -> None:

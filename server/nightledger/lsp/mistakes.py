@@ -5,11 +5,11 @@ from typing import Any
 
 from lsprotocol import types
 
-from nightledger.api.rules.policy import holds_rules, model_for
 from nightledger.lsp.core import LedgerServer
 from nightledger.lsp.diagnostics import SOURCE
 from nightledger.lsp.uris import to_path
 from nightledger.policy.yaml_text import SettingsError, parse
+from nightledger.rules.policy import holds_rules, model_for
 
 CODE = "invalid-settings"
 

@@ -3,7 +3,7 @@
 from nightledger.errors import NightledgerError, describe
 from nightledger.lsp import window
 from nightledger.lsp.commands import upkeep
-from nightledger.lsp.commands.call import Call
+from nightledger.lsp.commands.call import CommandCall
 from nightledger.lsp.commands.options import Options
 from nightledger.lsp.core import FOLDER_CHANGED, LedgerServer
 from nightledger.lsp.folder import Folder
@@ -20,7 +20,7 @@ def register(server: LedgerServer) -> None:
             window.say(server, f"{said} Run `nightledger init` there.")
         elif await window.confirm(server, said, "Set up recording", seconds=None):
             try:
-                await upkeep.init(Call(server, Options(folder=str(folder.root))))
+                await upkeep.init(CommandCall(server, Options(folder=str(folder.root))))
             except (NightledgerError, OSError) as error:
                 window.say(server, describe(error), warn=True)
             await folder.update()

@@ -5,8 +5,8 @@ from pygls.workspace import PositionCodec
 
 from nightledger.audit.findings import LineRange
 from nightledger.claims.decisions import LOG_FILE
-from nightledger.facts.lines import Span, diff, is_text
-from nightledger.lsp.core import Place
+from nightledger.facts.lines import DiffSpan, diff, is_text
+from nightledger.lsp.core import DocumentPlace
 
 TOP = types.Range(start=types.Position(0, 0), end=types.Position(0, 0))
 
@@ -20,7 +20,7 @@ class LineMap:
         self._spans = [] if old is None or buffer is None else diff(old, self._lines)
 
     @classmethod
-    def of(cls, place: Place, buffer: str | None) -> "LineMap":
+    def of(cls, place: DocumentPlace, buffer: str | None) -> "LineMap":
         if place.path == LOG_FILE and (log := place.folder.picture.standing.log):
             return cls(log.encode(), buffer)
         blob = recorded_blob(place)
@@ -39,7 +39,7 @@ class LineMap:
         """The recorded line behind one of the editor's. None for one that is new."""
         if any(s.old_start == s.old_end and s.new_start <= line < s.new_end for s in self._spans):
             return None
-        return _carry(line, [Span(*span[2:], *span[:2]) for span in self._spans]) + 1
+        return _carry(line, [DiffSpan(*span[2:], *span[:2]) for span in self._spans]) + 1
 
     def _range(self, first: int, last: int, codec: PositionCodec) -> types.Range:
         end = max(len(self._lines) - 1, 0)
@@ -50,14 +50,14 @@ class LineMap:
         )
 
 
-def recorded_blob(place: Place) -> str | None:
+def recorded_blob(place: DocumentPlace) -> str | None:
     """The content that the lines of a file's findings refer to."""
     changes = place.folder.picture.changes_at(place.path)
     after = changes[0][1].after if changes else None
     return after.id if after and after.stored else None
 
 
-def _carry(line: int, spans: list[Span]) -> int:
+def _carry(line: int, spans: list[DiffSpan]) -> int:
     """A line that was rewritten goes to what replaced it, and a removed one to the next."""
     shift = 0
     for old_start, old_end, new_start, new_end in spans:

@@ -15,12 +15,13 @@ from pathlib import Path
 from lsprotocol import types
 
 from nightledger.errors import NightledgerError
-from nightledger.ledger.chain import State
+from nightledger.ledger.chain import ChainState
 from nightledger.lsp.core import LedgerServer
 from nightledger.lsp.uris import to_path
 from nightledger.recorder import remote
-from nightledger.recorder.messages import Command, Save
+from nightledger.recorder.requests import RecorderCommand, Save
 from nightledger.system.files import Signature, read_regular, signature_of
+from nightledger.text import decode
 from nightledger.worktree.contents import blob_id
 from nightledger.worktree.project import Project
 
@@ -116,11 +117,11 @@ class _Saves:
             return
         await folder.ready.wait()
         picture = folder.picture
-        if not (picture.chain.state is State.INTACT and any(picture.agents.values())):
+        if not (picture.chain.state is ChainState.INTACT and any(picture.agents.values())):
             return
         if path := folder.project.relative(file):
             saved = save and save.model_copy(update={"path": path})
-            command = Command(saved=saved) if saved else Command(saving=path)
+            command = RecorderCommand(saved=saved) if saved else RecorderCommand(saving=path)
             sending = asyncio.wrap_future(self._sender.submit(_tell, folder.project, command))
             self._server.saves_under_way.add(sending)
             sending.add_done_callback(self._server.saves_under_way.discard)
@@ -133,7 +134,7 @@ class _Saves:
         return bool(synchronization and synchronization.will_save_wait_until)
 
 
-def _tell(project: Project, command: Command) -> None:
+def _tell(project: Project, command: RecorderCommand) -> None:
     """A recorder that cannot write shows in the status. The save itself must not suffer."""
     with contextlib.suppress(NightledgerError, OSError):
         remote.send(project, command)
@@ -149,9 +150,8 @@ def _look(file: Path) -> tuple[_Before, bytes | None]:
 def _holds(data: bytes, text: str) -> bool:
     """Whether a file has a buffer's text, whatever its line ends and its encoding."""
     try:
-        saved = data.decode("utf-8-sig")
+        saved = decode(data)
     except UnicodeDecodeError:
-        is_wide = data.startswith((b"\xff\xfe", b"\xfe\xff"))
-        decoded = data.decode("utf-16" if is_wide else "latin-1", "replace")
+        decoded = decode(data, "replace")
         saved, text = (re.sub(r"[^ -~\r\n]", "", it) for it in (decoded, text))
     return saved.rstrip("\r\n").splitlines() == text.lstrip("\ufeff").rstrip("\r\n").splitlines()

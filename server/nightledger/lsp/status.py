@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 from lsprotocol import types
 
-from nightledger.api.status_views import counts_json
 from nightledger.audit.findings import Severity
-from nightledger.ledger.chain import State
+from nightledger.ledger.chain import ChainState
 from nightledger.lsp.core import FOLDER_CHANGED, LedgerServer
 from nightledger.lsp.folder import Folder
 from nightledger.report.as_json import Json
+from nightledger.review.status_views import counts_json
 
 STATUS = "nightledger/status"
-_WORST_FIRST = (State.BROKEN, State.TRUNCATED, State.UNKNOWN, State.INTACT)
+_WORST_FIRST = (ChainState.BROKEN, ChainState.TRUNCATED, ChainState.UNKNOWN, ChainState.INTACT)
 
 
 def register(server: LedgerServer) -> None:
@@ -39,7 +39,9 @@ def summary_of(folders: Sequence[Folder]) -> Json:
     chains = [folder.picture.chain for folder in live]
     status = {
         "chain": {
-            "state": min((c.state for c in chains), key=_WORST_FIRST.index, default=State.UNKNOWN),
+            "state": min(
+                (c.state for c in chains), key=_WORST_FIRST.index, default=ChainState.UNKNOWN
+            ),
             "records": sum(chain.records for chain in chains),
         },
         "recording": bool(live) and all(folder.picture.recording for folder in live),
@@ -60,7 +62,7 @@ def _text(status: Json) -> str:
     state = status["chain"]["state"]
     count = status["findings"][Severity.ERROR] + status["findings"][Severity.WARNING]
     parts = {
-        f"ledger {state}": state is not State.INTACT,
+        f"ledger {state}": state is not ChainState.INTACT,
         "not recording": not status["recording"],
         "recorder died": status["recorderDied"],
         f"{count} finding{'s' * (count != 1)}": count,

@@ -13,7 +13,7 @@ from nightledger.names import RECEIPTS_FOLDER, SETTINGS_FILE
 from nightledger.recorder import spool_files
 from nightledger.system.files import signature_of
 from nightledger.system.project_root import is_too_wide, tip_path
-from nightledger.system.vigil import LONGEST_SLEEP_SECONDS, start_vigil
+from nightledger.system.wait_for_change import LONGEST_SLEEP_SECONDS, start_waiter
 from nightledger.worktree.project import Project
 
 _POLL_SECONDS = 0.25
@@ -37,7 +37,7 @@ def _beside_ledger(project: Project) -> list[Path]:
 
 
 class Sources(NamedTuple):
-    """What a vigil needs to know. `pids` has the recorder's."""
+    """What a waiter needs to know. `pids` has the recorder's."""
 
     names: tuple[Path, ...]
     contents: tuple[Path, ...]
@@ -64,20 +64,20 @@ class Watch:
 
     def __init__(self, touched: asyncio.Event) -> None:
         self.pause = _POLL_SECONDS
-        self._touched, self._vigil = touched, start_vigil()
-        if self._vigil:
-            asyncio.get_running_loop().add_reader(self._vigil.fileno(), self._on_events)
+        self._touched, self._waiter = touched, start_waiter()
+        if self._waiter:
+            asyncio.get_running_loop().add_reader(self._waiter.fileno(), self._on_events)
 
     def keep(self, sources: Sources) -> None:
         """Sets `pause`, the time after which the sources must be looked at in any case."""
-        sees_all = self._vigil and self._vigil.keep(**sources._asdict())
+        sees_all = self._waiter and self._waiter.keep(**sources._asdict())
         self.pause = LONGEST_SLEEP_SECONDS if sees_all else _POLL_SECONDS
 
     def close(self) -> None:
-        if self._vigil:
-            asyncio.get_running_loop().remove_reader(self._vigil.fileno())
-            self._vigil.close()
+        if self._waiter:
+            asyncio.get_running_loop().remove_reader(self._waiter.fileno())
+            self._waiter.close()
 
     def _on_events(self) -> None:
-        if self._vigil and self._vigil.take_news():
+        if self._waiter and self._waiter.take_news():
             self._touched.set()

@@ -7,7 +7,7 @@ from ast_grep_py import SgRoot
 
 from nightledger.policy.languages import may_hold
 from nightledger.policy.rules import Ast, Use
-from nightledger.policy.subject import Span, Subject, TooMuchError, well_formed
+from nightledger.policy.subject import Subject, TextSpan, TooMuchError, well_formed
 
 MAX_CODE_CHARS = 500_000
 
@@ -31,7 +31,7 @@ def is_pattern(pattern: str, language: str) -> bool:
     return all(bare.count(left) == bare.count(right) for left, right in ("()", "[]", "{}"))
 
 
-def find(ast: Ast, text: str, subject: Subject) -> Iterator[Span]:
+def find(ast: Ast, text: str, subject: Subject) -> Iterator[TextSpan]:
     # Parsing is slow, and a match has every name of the pattern in it.
     names = re.findall(r"\w+", _META_VARIABLE.sub(" ", ast.pattern))
     for start, end in _code_in(text, ast.language, subject):
@@ -45,7 +45,7 @@ def find(ast: Ast, text: str, subject: Subject) -> Iterator[Span]:
             yield start + node.range().start.index, start + node.range().end.index
 
 
-def _code_in(text: str, language: str, subject: Subject) -> Iterator[Span]:
+def _code_in(text: str, language: str, subject: Subject) -> Iterator[TextSpan]:
     whole = (0, len(text))
     if subject.use is Use.WRITE:
         if may_hold(subject.file or "", language):

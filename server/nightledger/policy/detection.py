@@ -10,7 +10,7 @@ from nightledger.policy import classifier, code, paths, patterns
 from nightledger.policy.redaction import REDACTED
 from nightledger.policy.rulebook import Listed, Rulebook
 from nightledger.policy.rules import Rule, RuleAction
-from nightledger.policy.subject import Location, Span, Subject, TooMuchError
+from nightledger.policy.subject import Location, Subject, TextSpan, TooMuchError
 
 # The hook client waits for 5 s, and recording needs some of that.
 BUDGET_SECONDS = 3.5
@@ -29,7 +29,7 @@ class Detection:
     """
 
     listed: Listed
-    spans: dict[str, list[Span]] = field(default_factory=dict)
+    spans: dict[str, list[TextSpan]] = field(default_factory=dict)
     trouble: str | None = None
 
 
@@ -58,7 +58,7 @@ class Detectors:
         return replaced(text, ((span, REDACTED) for span in spans))
 
 
-def replaced(text: str, replacements: Iterable[tuple[Span, str]]) -> str:
+def replaced(text: str, replacements: Iterable[tuple[TextSpan, str]]) -> str:
     """Matches that overlap go as one, under the replacement for the first."""
     parts, done = [], 0
     for (start, end), new in sorted(replacements, key=lambda it: (it[0][0], -it[0][1])):
@@ -82,7 +82,7 @@ class _Search:
         except classifier.ClassifierDownError as error:
             self.found.append(Detection(listed, trouble=str(error)))
 
-    def _matches(self, rule: Rule) -> dict[str, list[Span]] | None:
+    def _matches(self, rule: Rule) -> dict[str, list[TextSpan]] | None:
         detect, subject = rule.detect, self._subject
         if detect.regex:
             texts = (text for text, passing in self._sifted.items() if detect.regex in passing)
@@ -102,9 +102,9 @@ class _Search:
         return {} if hit else None
 
     def _spans(
-        self, rule: Rule, searches: Iterable[tuple[str, Iterator[Span | None]]]
-    ) -> dict[str, list[Span]] | None:
-        found: dict[str, list[Span]] = {}
+        self, rule: Rule, searches: Iterable[tuple[str, Iterator[TextSpan | None]]]
+    ) -> dict[str, list[TextSpan]] | None:
+        found: dict[str, list[TextSpan]] = {}
         for text, candidates in self._in_time(searches):
             for span in filter(None, self._in_time(candidates)):
                 found.setdefault(text, []).append(span)

@@ -8,7 +8,7 @@ from typing import Any
 import re2
 
 from nightledger.policy.rules import Detect
-from nightledger.policy.subject import Span, well_formed
+from nightledger.policy.subject import TextSpan, well_formed
 
 _SIEVE_BYTES = 64 << 20
 _LACKING = {
@@ -32,7 +32,7 @@ def regex_problem(pattern: str) -> str | None:
     return "matches empty text, and so everything; use + for *" if matches_nothing else None
 
 
-def candidates(detect: Detect, text: str) -> Iterator[Span | None]:
+def candidates(detect: Detect, text: str) -> Iterator[TextSpan | None]:
     """Each match, or its group `secret`. None stands for one that the rule goes on to dismiss."""
     assert detect.regex
     pattern = _compiled(detect.regex)

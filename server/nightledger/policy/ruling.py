@@ -9,7 +9,7 @@ from nightledger.ledger.records import Hit, HitOutcome
 from nightledger.policy.detection import Detection, replaced
 from nightledger.policy.rulebook import Listed
 from nightledger.policy.rules import Rule, RuleAction, Use
-from nightledger.policy.subject import Span, Subject
+from nightledger.policy.subject import Subject, TextSpan
 
 # No brackets: the shell and curl would both read them as a pattern.
 DEFAULT_PLACEHOLDER = "REDACTED"
@@ -87,7 +87,7 @@ def _outcome(detection: Detection, subject: Subject) -> tuple[HitOutcome, str | 
 
 
 def _rewritten(subject: Subject, found: Sequence[Detection], keep: Keep) -> dict[str, str]:
-    replacements: dict[str, list[tuple[Span, str]]] = {}
+    replacements: dict[str, list[tuple[TextSpan, str]]] = {}
     for detection in found:
         for text, spans in detection.spans.items():
             for start, end in spans:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from nightledger.policy.rules import Use
 
 # The start and end of a match, in characters.
-Span = tuple[int, int]
+TextSpan = tuple[int, int]
 
 
 class TooMuchError(Exception):

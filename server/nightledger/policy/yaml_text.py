@@ -1,6 +1,5 @@
 """Read a YAML file into a model. Every error names its line."""
 
-import codecs
 import difflib
 import re
 from typing import TypeVar, get_args
@@ -14,6 +13,7 @@ from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
 
 from nightledger.errors import NightledgerError
 from nightledger.policy.rules import COMPILING, RepeatedIdError
+from nightledger.text import decode as decode_text
 
 MAX_BYTES = 256 * 1024
 MAX_VALUES = 20_000
@@ -59,9 +59,8 @@ def parse(data: bytes, model: type[_Model], name: str) -> _Model:
 def decode(data: bytes) -> str:
     if len(data) > MAX_BYTES:
         raise _UnreadableError(1, f"the file is over {MAX_BYTES // 1024} kB; shorten it")
-    utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
-        return data.decode("utf-16" if utf16 else "utf-8-sig")
+        return decode_text(data)
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise _UnreadableError(line, "this is not UTF-8; save the file as UTF-8") from None

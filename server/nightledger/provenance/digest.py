@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from nightledger.audit.debrief import Debrief
 from nightledger.audit.findings import Severity
 from nightledger.provenance.reports import FAILED, Checked, checked_item, checked_json
-from nightledger.report.as_json import Json, debrief_json
+from nightledger.report.as_json import Json
 from nightledger.report.catalogue import Catalogue
-from nightledger.report.debrief import verdict_line
 from nightledger.report.document import Document, Heading, Item, Line, Paragraph, Span, span
-from nightledger.report.findings import place
+from nightledger.report.findings import place, verdict_line
+from nightledger.review import Debrief, debrief_json
 
 TITLE = "Nightledger digest"
 _MAX_FINDINGS = 5

@@ -3,7 +3,7 @@
 from enum import StrEnum
 
 
-class Verdict(StrEnum):
+class ProvenanceVerdict(StrEnum):
     LOOP = "LOOP"
     LOOP_INCOMPLETE = "LOOP-INCOMPLETE"
     MIXED = "MIXED"
@@ -11,7 +11,7 @@ class Verdict(StrEnum):
     PRE_SCHEME = "PRE-SCHEME"
 
 
-class Standing(StrEnum):
+class ProvenanceStanding(StrEnum):
     """Where an open pull request stands with the loop."""
 
     NOT_THE_LOOPS = "not-the-loops"

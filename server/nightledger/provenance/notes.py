@@ -17,7 +17,7 @@ _MARKER = re.compile(r"<!-- night-loop-attest (\{[^\n]{0,4000}?\}) -->")
 
 
 @dataclass(frozen=True)
-class Note:
+class LoopNote:
     run: str
     event: str
     round: int | None
@@ -30,7 +30,7 @@ class Note:
         return self.event in KNOWN_EVENTS
 
 
-def comment_for(note: Note) -> str:
+def comment_for(note: LoopNote) -> str:
     fields = {"run": note.run, "event": note.event, "round": note.round}
     data = json.dumps(
         fields | ({"ticket": note.ticket} if note.ticket else {}), separators=(",", ":")
@@ -45,7 +45,7 @@ def comment_for(note: Note) -> str:
     return f"<!-- night-loop-attest {data} -->\n{words}"
 
 
-def note_in(body: str, created: datetime, updated: datetime) -> Note | None:
+def note_in(body: str, created: datetime, updated: datetime) -> LoopNote | None:
     """The marker must start the comment: one that is quoted further down is not a note."""
     match = _MARKER.match(body)
     try:
@@ -55,7 +55,7 @@ def note_in(body: str, created: datetime, updated: datetime) -> Note | None:
     run, event, ticket = (fields.get(name) for name in ("run", "event", "ticket"))
     if not (isinstance(run, str) and is_run(run) and isinstance(event, str) and event):
         return None
-    return Note(
+    return LoopNote(
         run,
         event[:MAX_TEXT_CHARS],
         as_round(str(fields.get("round"))),

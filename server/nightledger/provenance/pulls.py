@@ -11,7 +11,7 @@ from pydantic import AwareDatetime, BaseModel, Field, ValidationError
 
 from nightledger.ledger.commits import Logged
 from nightledger.provenance.github_api import PUBLIC_API, Api, GitHubError, api_url
-from nightledger.provenance.notes import Note, comment_for, note_in
+from nightledger.provenance.notes import LoopNote, comment_for, note_in
 
 # GitHub lists no more of a pull request's commits than this.
 _LISTED_COMMITS = 250
@@ -67,7 +67,7 @@ class _Commit(BaseModel):
     commit: _Details
 
 
-class _Comparison(BaseModel):
+class _CommitComparison(BaseModel):
     commits: list[_Commit]
 
 
@@ -111,7 +111,9 @@ class Pulls:
         """All of them or an error: a verdict on some would be a guess."""
         if pull.commits > _LISTED_COMMITS:
             pages = self._api.pages(f"{self._path}/compare/{pull.base.sha}...{pull.head.sha}")
-            found = [commit for page in pages for commit in _parsed(_Comparison, page).commits]
+            found = [
+                commit for page in pages for commit in _parsed(_CommitComparison, page).commits
+            ]
         else:
             found = list(self._listed(_Commit, f"/pulls/{pull.number}/commits"))
         if len(found) < pull.commits or pull.head.sha not in {commit.sha for commit in found}:
@@ -121,13 +123,13 @@ class Pulls:
             )
         return [Logged(c.sha, c.commit.author.date, c.commit.message) for c in found]
 
-    def notes(self, pull: Pull) -> list[Note]:
+    def notes(self, pull: Pull) -> list[LoopNote]:
         """Anyone can comment, so only those by the pull request's author count."""
         comments = self._listed(_Comment, f"/issues/{pull.number}/comments")
         own = (comment for comment in comments if pull.user and comment.user == pull.user)
         return list(filter(None, (note_in(c.body or "", c.created_at, c.updated_at) for c in own)))
 
-    def add_note(self, pull: Pull, note: Note) -> bool:
+    def add_note(self, pull: Pull, note: LoopNote) -> bool:
         """Whether it will count."""
         path = f"{self._path}/issues/{pull.number}/comments"
         return (

@@ -3,28 +3,30 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from nightledger.provenance.names import Standing, Verdict
-from nightledger.provenance.notes import Note
+from nightledger.provenance.names import ProvenanceStanding, ProvenanceVerdict
+from nightledger.provenance.notes import LoopNote
 from nightledger.provenance.trailers import ROUND, RUN
-from nightledger.provenance.verdict import Judged, Provenance
+from nightledger.provenance.verdict import JudgedCommit, Provenance
 from nightledger.report.as_json import Json, time_json
 from nightledger.report.document import Document, Heading, Item, Line, Paragraph, Span, Table, span
 
 _MEANINGS = {
-    Verdict.LOOP: "every commit has both trailers",
-    Verdict.LOOP_INCOMPLETE: "the loop's work, with trailers missing",
-    Verdict.MIXED: "only some commits are marked",
-    Verdict.HUMAN: "no commit is marked",
-    Verdict.PRE_SCHEME: "no commit is marked, but the work predates the epoch: that proves nothing",
+    ProvenanceVerdict.LOOP: "every commit has both trailers",
+    ProvenanceVerdict.LOOP_INCOMPLETE: "the loop's work, with trailers missing",
+    ProvenanceVerdict.MIXED: "only some commits are marked",
+    ProvenanceVerdict.HUMAN: "no commit is marked",
+    ProvenanceVerdict.PRE_SCHEME: (
+        "no commit is marked, but the work predates the epoch: that proves nothing"
+    ),
 }
 _STANDINGS = {
-    Standing.NOT_THE_LOOPS: "not the loop's",
-    Standing.UNATTESTED: "no notes, so whether its run finished is not known",
-    Standing.RUNNING: "its run is still going",
-    Standing.ORPHAN: "orphan: its run never finished",
-    Standing.FINISHED: "finished",
-    Standing.UNMERGEABLE: "finished, and can no longer merge",
-    Standing.MERGEABILITY_UNKNOWN: "finished; GitHub has not said whether it can merge",
+    ProvenanceStanding.NOT_THE_LOOPS: "not the loop's",
+    ProvenanceStanding.UNATTESTED: "no notes, so whether its run finished is not known",
+    ProvenanceStanding.RUNNING: "its run is still going",
+    ProvenanceStanding.ORPHAN: "orphan: its run never finished",
+    ProvenanceStanding.FINISHED: "finished",
+    ProvenanceStanding.UNMERGEABLE: "finished, and can no longer merge",
+    ProvenanceStanding.MERGEABILITY_UNKNOWN: "finished; GitHub has not said whether it can merge",
 }
 FAILED = "attest failed"
 
@@ -38,7 +40,7 @@ class Checked:
     state: str
     provenance: Provenance | None = None
     error: str | None = None
-    standing: Standing | None = None
+    standing: ProvenanceStanding | None = None
     gate: str | None = None
 
 
@@ -66,7 +68,7 @@ def checked_json(checked: Checked) -> Json:
     return fields | found | {name: value for name, value in further.items() if value}
 
 
-def provenance_document(provenance: Provenance, required: Verdict | None) -> Document:
+def provenance_document(provenance: Provenance, required: ProvenanceVerdict | None) -> Document:
     stamp = f"{provenance.subject} at {provenance.head[:12]}, {time_json(provenance.checked)}"
     facts = {
         "Commits marked": f"{provenance.marked}/{len(provenance.commits)}",
@@ -95,14 +97,14 @@ def provenance_document(provenance: Provenance, required: Verdict | None) -> Doc
         blocks += [Heading(title), *map(Item, lines)] if lines else []
     if required and required is not provenance.verdict:
         blocks.append(Heading(f"Required {required}, found {provenance.verdict}"))
-    if required is Verdict.LOOP and (amend := to_amend(provenance)):
+    if required is ProvenanceVerdict.LOOP and (amend := to_amend(provenance)):
         command = f"git commit --amend --no-edit --trailer '{RUN}: RUN' --trailer '{ROUND}: N'"
         how = [Span("Amend those that the loop wrote, with "), Span(command, "code"), Span(":")]
         blocks += [Paragraph(how), *map(Item, _named(amend))]
     return blocks
 
 
-def to_amend(provenance: Provenance) -> list[Judged]:
+def to_amend(provenance: Provenance) -> list[JudgedCommit]:
     return [judged for judged in provenance.commits if not judged.is_complete]
 
 
@@ -114,7 +116,7 @@ def checked_item(checked: Checked) -> Item:
     counts = f", {provenance.marked}/{len(provenance.commits)} marked at {provenance.head[:12]}"
     details = [[Span(provenance.verdict, "strong"), Span(counts)]]
     if checked.standing:
-        is_stuck = checked.standing in (Standing.ORPHAN, Standing.UNMERGEABLE)
+        is_stuck = checked.standing in (ProvenanceStanding.ORPHAN, ProvenanceStanding.UNMERGEABLE)
         details.append(span(_STANDINGS[checked.standing], "warning" if is_stuck else ""))
     if checked.gate:
         details.append(span(checked.gate, "error" if checked.gate == FAILED else ""))
@@ -129,7 +131,7 @@ def sweep_document(swept: Sequence[Checked], file: str) -> Document:
     return [*map(checked_item, swept), *(ending if appended else ())]
 
 
-def _commit_json(judged: Judged) -> Json:
+def _commit_json(judged: JudgedCommit) -> Json:
     return {
         "id": judged.commit.id,
         "subject": judged.commit.subject,
@@ -139,7 +141,7 @@ def _commit_json(judged: Judged) -> Json:
     }
 
 
-def _note_json(note: Note) -> Json:
+def _note_json(note: LoopNote) -> Json:
     return {
         "run": note.run,
         "event": note.event,
@@ -151,18 +153,18 @@ def _note_json(note: Note) -> Json:
     }
 
 
-def _commit_row(judged: Judged) -> list[Line]:
+def _commit_row(judged: JudgedCommit) -> list[Line]:
     run, number = judged.marker
     marker = f"{run}, {'no round' if number is None else f'round {number}'}" if run else ""
     cells = (judged.commit.id[:12], judged.writer, marker, judged.commit.subject)
     return [span(cell) for cell in cells]
 
 
-def _named(commits: Iterable[Judged]) -> list[Line]:
+def _named(commits: Iterable[JudgedCommit]) -> list[Line]:
     return [span(f"{judged.commit.id[:12]} {judged.commit.subject}") for judged in commits]
 
 
-def _note_line(note: Note) -> Line:
+def _note_line(note: LoopNote) -> Line:
     facts = [f"run {note.run}", f"round {note.round}" if note.round is not None else None]
     facts += [note.ticket and f"ticket {note.ticket}", time_json(note.time)]
     remarks = ["edited" if note.edited else None, None if note.is_known else "unknown event"]

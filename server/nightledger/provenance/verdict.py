@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from nightledger.ledger.commits import Logged
-from nightledger.provenance.names import Standing, Verdict
-from nightledger.provenance.notes import OPEN, RECONCILE, Note
+from nightledger.provenance.names import ProvenanceStanding, ProvenanceVerdict
+from nightledger.provenance.notes import OPEN, RECONCILE, LoopNote
 from nightledger.provenance.trailers import Marker, marker_of
 
 
 @dataclass(frozen=True)
-class Judged:
+class JudgedCommit:
     """`recorded` says whether a session made the commit; None where no record speaks of it."""
 
     commit: Logged
@@ -45,8 +45,8 @@ class Provenance:
     subject: str
     head: str
     checked: datetime
-    commits: tuple[Judged, ...]
-    notes: tuple[Note, ...] = ()
+    commits: tuple[JudgedCommit, ...]
+    notes: tuple[LoopNote, ...] = ()
 
     @property
     def marked(self) -> int:
@@ -62,35 +62,43 @@ class Provenance:
         return sorted({j.marker.round for j in self.commits if j.marker.round is not None})
 
     @property
-    def verdict(self) -> Verdict:
+    def verdict(self) -> ProvenanceVerdict:
         if self.marked and self.marked == len(self.commits):
             complete = all(judged.is_complete for judged in self.commits)
-            return Verdict.LOOP if complete else Verdict.LOOP_INCOMPLETE
+            return ProvenanceVerdict.LOOP if complete else ProvenanceVerdict.LOOP_INCOMPLETE
         if self.marked:
-            return Verdict.MIXED
+            return ProvenanceVerdict.MIXED
         if self.notes:
-            return Verdict.LOOP_INCOMPLETE
+            return ProvenanceVerdict.LOOP_INCOMPLETE
         is_old = any(judged.predates_epoch for judged in self.commits)
-        return Verdict.PRE_SCHEME if is_old else Verdict.HUMAN
+        return ProvenanceVerdict.PRE_SCHEME if is_old else ProvenanceVerdict.HUMAN
 
 
 def judge(
     commits: Iterable[Logged], epoch: datetime | None, recorded: Mapping[str, bool]
-) -> tuple[Judged, ...]:
+) -> tuple[JudgedCommit, ...]:
     """`recorded` says, by a commit's mark, whether a session made it."""
     return tuple(
-        Judged(c, marker_of(c.message), bool(epoch and c.time < epoch), recorded.get(c.mark))
+        JudgedCommit(c, marker_of(c.message), bool(epoch and c.time < epoch), recorded.get(c.mark))
         for c in commits
     )
 
 
-def standing_of(provenance: Provenance, running: Iterable[str], mergeable: bool | None) -> Standing:
+def standing_of(
+    provenance: Provenance, running: Iterable[str], mergeable: bool | None
+) -> ProvenanceStanding:
     """A run has finished once `reconcile` follows its last `open`, whichever run wrote that."""
     if not provenance.notes:
-        return Standing.UNATTESTED if provenance.marked else Standing.NOT_THE_LOOPS
+        return (
+            ProvenanceStanding.UNATTESTED if provenance.marked else ProvenanceStanding.NOT_THE_LOOPS
+        )
     turns = [note.event for note in provenance.notes if note.event in (OPEN, RECONCILE)]
     if turns[-1:] != [RECONCILE]:
-        return Standing.RUNNING if provenance.notes[-1].run in running else Standing.ORPHAN
+        return (
+            ProvenanceStanding.RUNNING
+            if provenance.notes[-1].run in running
+            else ProvenanceStanding.ORPHAN
+        )
     if mergeable is None:
-        return Standing.MERGEABILITY_UNKNOWN
-    return Standing.FINISHED if mergeable else Standing.UNMERGEABLE
+        return ProvenanceStanding.MERGEABILITY_UNKNOWN
+    return ProvenanceStanding.FINISHED if mergeable else ProvenanceStanding.UNMERGEABLE

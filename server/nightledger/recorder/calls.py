@@ -5,22 +5,21 @@ import os
 import time
 from collections import deque
 from dataclasses import replace
-from typing import Any
 
 from nightledger.agents.events import Event, Moment, Power, ToolOutcome, ToolUse
+from nightledger.checks.runs import read_runs
 from nightledger.facts.edits import EditClaim
 from nightledger.facts.intent import Intent, Move, action_of, intent_of
 from nightledger.facts.previews import command_preview
-from nightledger.facts.shell import Script, parse
-from nightledger.facts.testing.runs import read_runs
-from nightledger.ledger.records import UNNAMED, Call, Job, Kind, Process, Result
+from nightledger.ledger.records import UNNAMED, CallResult, Job, Kind, Process, ToolCall
 from nightledger.policy.redaction import preview
-from nightledger.recorder import echoes
+from nightledger.recorder import duplicates
+from nightledger.recorder.apply_rules import RuleChecker, RuleResult
 from nightledger.recorder.journal import Journal
-from nightledger.recorder.screen import Screen, Screening
-from nightledger.recorder.state import Session
+from nightledger.recorder.new_record import NewFacts, NewFields
+from nightledger.recorder.state import OpenSession
 from nightledger.recorder.subjects import parse_command
-from nightledger.recorder.survey import Found
+from nightledger.shell.parsing import Script, parse
 from nightledger.system import processes
 from nightledger.worktree.project import Project
 
@@ -43,38 +42,38 @@ class Calls:
         # The session and id of each call whose end has overtaken its announcement.
         self._ended_early: deque[tuple[str, str]] = deque(maxlen=_MAX_REMEMBERED)
 
-    def before(self, event: Event, fields: dict[str, Any], facts: Found) -> Screening:
+    def before(self, event: Event, fields: NewFields, facts: NewFacts) -> RuleResult:
         assert event.tool
         journal, session = self._journal, self._journal.state.sessions[event.session]
         journal.observe(journal.window(), wait_for_edits=True)
-        screening = journal.screen().check(event, session.task)
+        checked = journal.rule_checker().check(event, session.task)
         if (
             self._ended_early
             and (key := (event.session, self._id(event.tool))) in self._ended_early
         ):
             self._ended_early.remove(key)
-            if event.tool.id or not screening.hits:
-                return screening
-        if screening.rewritten:
+            if event.tool.id or not checked.hits:
+                return checked
+        if checked.rewritten:
             # A hook that runs after this one is given the call as it has been rewritten.
-            topic = echoes.topic(journal.writer.keys, event, screening.rewritten)
+            topic = duplicates.topic(journal.writer.keys, event, checked.rewritten)
             fields["digests"]["new_topic"] = topic
-        facts = facts | {"hits": screening.hits}
-        if screening.refused:
+        facts = facts | {"hits": checked.hits}
+        if checked.refused:
             # It is over as it begins, so that no later change can be laid at its door.
             facts["abandoned"] = (journal.writer.head.seq + 1,)
-        self._announce(event, fields, facts, hidden=screening.hides_subject)
-        if screening.refused:
+        self._announce(event, fields, facts, hidden=checked.hides_subject)
+        if checked.refused:
             self.forget_closed()
-        return screening
+        return checked
 
-    def after(self, event: Event, fields: dict[str, Any], facts: Found, hook_pid: int) -> Screening:
+    def after(self, event: Event, fields: NewFields, facts: NewFacts, hook_pid: int) -> RuleResult:
         assert event.tool and event.outcome
         journal, tool, outcome = self._journal, event.tool, event.outcome
         session = journal.state.sessions[event.session]
-        seq, screening = self._open_call(session, tool), Screening()
+        seq, checked = self._open_call(session, tool), RuleResult()
         if seq is None:
-            seq, screening = self._announce_late(event, fields)
+            seq, checked = self._announce_late(event, fields)
         text, script, began = self._scripts.pop(seq, ("", None, None))
         # The arguments may have been changed since the announcement, by a person or a hook.
         if script is None or text != tool.command:
@@ -85,7 +84,7 @@ class Calls:
         intent = journal.intents[seq]
 
         facts = facts | journal.look(journal.window(closing=seq), wait_for_edits=True)
-        facts["result"] = Result(
+        facts["result"] = CallResult(
             call=seq,
             failed=outcome.failed,
             exit_code=outcome.exit_code,
@@ -109,7 +108,7 @@ class Calls:
             )
         journal.append(Kind.CALL_END, facts, **fields)
         self.forget_closed()
-        return screening
+        return checked
 
     def end_as_jobs(self, name: str, hook_pid: int) -> None:
         """End the session's open commands that have processes at work. Those go on as jobs."""
@@ -127,7 +126,7 @@ class Calls:
             found = self._left_running(since_boot[seq], session.process, hook_pid)
             if running := tuple(p for p in found if p.started <= until and p not in taken):
                 job = Job(call=seq, processes=running)
-                facts = {"result": Result(call=seq), "job": job, "synthetic": True}
+                facts: NewFacts = {"result": CallResult(call=seq), "job": job, "synthetic": True}
                 journal.append(Kind.CALL_END, facts, session=name, agent=session.agent)
 
     def forget_closed(self) -> None:
@@ -145,7 +144,7 @@ class Calls:
         content = json.dumps([tool.name, tool.arguments], sort_keys=True)
         return UNNAMED + self._journal.writer.keys.digest(content.encode())[:16]
 
-    def _open_call(self, session: Session, tool: ToolUse) -> int | None:
+    def _open_call(self, session: OpenSession, tool: ToolUse) -> int | None:
         """The latest that fits, as an earlier one may have been denied."""
         wanted = self._id(tool)
         seqs = [seq for seq, call in session.calls.items() if call.id == wanted]
@@ -155,31 +154,31 @@ class Calls:
             seqs = [s for s, c in session.calls.items() if c.tool == name and not c.is_named]
         return max(seqs, default=None)
 
-    def _announce_late(self, event: Event, fields: dict[str, Any]) -> tuple[int, Screening]:
+    def _announce_late(self, event: Event, fields: NewFields) -> tuple[int, RuleResult]:
         """For a call that is first heard of at its end, when no rule can stop it any more."""
         assert event.tool and event.outcome
-        journal, screening = self._journal, Screening()
+        journal, checked = self._journal, RuleResult()
         if not (event.outcome.failed and event.outcome.exit_code is None):
             past = replace(event, moment=Moment.BEFORE_CALL, powers=Power.NONE)
-            screening = journal.screen().check(past, journal.state.sessions[event.session].task)
+            checked = journal.rule_checker().check(past, journal.state.sessions[event.session].task)
         self._ended_early.append((event.session, self._id(event.tool)))
         late = fields | {"event": None, "digests": {"payload": fields["digests"]["payload"]}}
-        facts = {"synthetic": True, "hits": screening.hits}
-        return self._announce(event, late, facts, hidden=screening.hides_subject), screening
+        facts: NewFacts = {"synthetic": True, "hits": checked.hits}
+        return self._announce(event, late, facts, hidden=checked.hides_subject), checked
 
     def _announce(
-        self, event: Event, fields: dict[str, Any], facts: Found, *, hidden: bool = False
+        self, event: Event, fields: NewFields, facts: NewFacts, *, hidden: bool = False
     ) -> int:
         assert event.tool
         journal, tool = self._journal, event.tool
         folder = journal.project.relative(event.cwd or journal.project.root, follow=True)
         script = self._parse(tool, folder)
         intent = self._intent(tool, script)
-        screen, writes = journal.screen(), intent.writes
-        redact = journal.redact if script else screen.conceal
+        checker, writes = journal.rule_checker(), intent.writes
+        redact = journal.redact if script else checker.conceal
         if writes and (len(writes) > _MAX_WRITES or any(redact(p) != p for p in writes)):
             writes = None
-        call = Call(
+        call = ToolCall(
             id=self._id(tool),
             tool=preview(tool.name),
             can_write=tool.can_write,
@@ -189,22 +188,20 @@ class Calls:
             folder=folder if script else None,
             writes=writes if tool.can_write else None,
             outside=tuple(
-                _shown(journal.project, screen, claim.path)
+                _shown(journal.project, checker, claim.path)
                 for claim in tool.edits
                 if journal.project.relative(claim.path, follow=True) is None
             ),
         )
-        record = journal.append(
-            Kind.CALL_START,
-            facts | {"call": call},
-            action=action_of(script) if script else tool.action,
-            preview=(
+        fields = fields | {
+            "action": action_of(script) if script else tool.action,
+            "preview": (
                 None
                 if hidden and not tool.edits
-                else call_preview(journal.project, screen, tool, script) or None
+                else call_preview(journal.project, checker, tool, script) or None
             ),
-            **fields,
-        )
+        }
+        record = journal.append(Kind.CALL_START, facts | {"call": call}, **fields)
         journal.intents[record.seq] = intent
         if script and not facts.get("synthetic"):
             self._scripts[record.seq] = (tool.command or "", script, processes.uptime())
@@ -256,17 +253,19 @@ def _within(project: Project, claim: EditClaim) -> EditClaim | None:
     return replace(claim, path=path, source=source) if path else None
 
 
-def call_preview(project: Project, screen: Screen, tool: ToolUse, script: Script | None) -> str:
+def call_preview(
+    project: Project, checker: RuleChecker, tool: ToolUse, script: Script | None
+) -> str:
     if script is None:
-        return _shown(project, screen, tool.subject)
-    text = screen.conceal(tool.subject)
+        return _shown(project, checker, tool.subject)
+    text = checker.conceal(tool.subject)
     return command_preview(text, script if tool.subject.startswith(text) else parse(text, None))
 
 
-def _shown(project: Project, screen: Screen, subject: str) -> str:
+def _shown(project: Project, checker: RuleChecker, subject: str) -> str:
     """A tool's subject for the ledger. A path is relative to the project, or to the home."""
     if subject.startswith("/"):
         home = os.path.expanduser("~")
         outside = "~" + subject[len(home) :] if subject.startswith(f"{home}/") else subject
         subject = project.relative(subject) or outside
-    return preview(screen.conceal(subject))
+    return preview(checker.conceal(subject))

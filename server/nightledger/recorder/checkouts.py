@@ -25,7 +25,5 @@ def is_new_checkout(project: Project) -> bool:
 
 
 def begin_anew(project: Project) -> None:
-    from nightledger.claims.register import Register
-
     Tips(project.root, project.ledger).retire()
-    Register(project).forget_if_gone()
+    project.forget_register_if_gone()

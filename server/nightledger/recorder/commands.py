@@ -1,5 +1,7 @@
 """Carry out what the command line and editors ask of the recorder."""
 
+from typing import cast
+
 from nightledger.errors import RefusedError
 from nightledger.facts.intent import Intent
 from nightledger.facts.window import OpenCall, cause_of
@@ -7,13 +9,14 @@ from nightledger.ledger.records import Cause, Origin
 from nightledger.names import SETTINGS_FILE
 from nightledger.recorder import saves, sessions
 from nightledger.recorder.journal import Journal
-from nightledger.recorder.messages import Answer, Command
+from nightledger.recorder.new_record import NewFacts
 from nightledger.recorder.pins import review_covers
+from nightledger.recorder.requests import Answer, RecorderCommand
 from nightledger.system import processes
 from nightledger.system.files import rewrite
 
 
-def carry_out(journal: Journal, command: Command, pid: int) -> Answer:
+def carry_out(journal: Journal, command: RecorderCommand, pid: int) -> Answer:
     if command.saving:
         saves.prepare(journal, command.saving)
     elif command.saved and not _calling_agent(journal, pid):
@@ -30,28 +33,35 @@ def carry_out(journal: Journal, command: Command, pid: int) -> Answer:
     known = {} if caller else dict.fromkeys(command.wrote, Cause(origin=Origin.HUMAN))
     for path in command.reports:
         known[path] = (caller or Cause(origin="")).model_copy(update={"origin": Origin.GENERATED})
-    journal.observe(journal.window(known=known), wait_for_edits=True)
-    if command.settings:
-        _rewrite_settings(journal, *map(bytes.fromhex, command.settings))
-    for message in command.messages:
-        journal.add_message(message)
-    if draft := command.draft:
-        facts = dict(draft.facts)
-        review = draft.facts.review
-        changed_at = journal.state.settings_changed_at
-        if review and review.accepted and review_covers(review, SETTINGS_FILE, changed_at):
-            digest = journal.state.guards.get(SETTINGS_FILE)
-            facts["pin"] = journal.surveyor.repin(
-                journal.state, digest, by_person=True, accepted=True
-            )
-        journal.append(draft.kind, facts, session=draft.session, preview=draft.preview)
+    if command.id not in journal.state.events:
+        journal.observe(journal.window(known=known), wait_for_edits=True)
+        _append(journal, command)
     turns = tuple(name for name, session in journal.state.running().items() if session.in_turn)
     return Answer(seq=journal.writer.head.seq, turns=turns, caller=caller)
 
 
+def _append(journal: Journal, command: RecorderCommand) -> None:
+    if command.settings:
+        _rewrite_settings(journal, *map(bytes.fromhex, command.settings))
+    for message in command.messages:
+        journal.add_message(message, command.id)
+    if draft := command.draft:
+        facts = cast(NewFacts, dict(draft.facts))
+        review = draft.facts.review
+        changed_at = journal.state.settings_changed_at
+        if review and review.accepted and review_covers(review, SETTINGS_FILE, changed_at):
+            digest = journal.state.guards.get(SETTINGS_FILE)
+            facts["pin"] = journal.finder.repin(
+                journal.state, digest, by_person=True, accepted=True
+            )
+        journal.append(
+            draft.kind, facts, session=draft.session, preview=draft.preview, event=command.id
+        )
+
+
 def _rewrite_settings(journal: Journal, old: bytes, new: bytes) -> None:
     """The recorder writes the file itself, so that no hook can see the change first."""
-    if journal.surveyor.read_settings() != old:
+    if journal.finder.read_settings() not in (old, new):
         raise RefusedError(f"{SETTINGS_FILE} has just changed. Look at it, then try again.")
     rewrite(journal.project.settings_file, new)
     known = {SETTINGS_FILE: Cause(origin=Origin.HUMAN)}

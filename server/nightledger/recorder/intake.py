@@ -1,25 +1,30 @@
 """Turn an agent's events into records."""
 
 import re
+import zlib
+from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
 
 from nightledger.agents.events import Event, Moment, Reply
+from nightledger.checks.statements import find_statements
 from nightledger.facts.assertions import find_assertions
-from nightledger.facts.testing.statements import find_statements
 from nightledger.ledger.records import Kind, Process, Role, Task
 from nightledger.policy.globs import glob_problem
 from nightledger.policy.redaction import preview, redact
-from nightledger.recorder import echoes, nudge, sessions
+from nightledger.recorder import duplicates, sessions
+from nightledger.recorder.apply_rules import RuleResult, is_refusal
 from nightledger.recorder.calls import Calls
 from nightledger.recorder.journal import Journal
-from nightledger.recorder.screen import Screening, is_refusal
-from nightledger.recorder.survey import Found
+from nightledger.recorder.new_record import NewFacts, NewFields
 from nightledger.recorder.wire import Request
 from nightledger.report.catalogue import Catalogue
 from nightledger.report.document import plain
 from nightledger.report.notices import pin_notices
 from nightledger.system import processes
+from nightledger.worktree.project import Project
+
+# Given a session and the facts of its turn's end: why the agent should go back to work, if at all.
+Nudge = Callable[[Project, str, NewFacts], str | None]
 
 _CALL_MOMENTS = (Moment.BEFORE_CALL, Moment.AFTER_CALL, Moment.CALLS_SETTLED)
 _SUBAGENT_KINDS = {
@@ -29,8 +34,11 @@ _SUBAGENT_KINDS = {
 
 
 def session_name(raw: str) -> str:
-    """Ids are typed on command lines and shown everywhere, so they are kept plain."""
-    return re.sub(r"[^\w.:@-]", "_", raw[:100], flags=re.ASCII)
+    """Ids are typed on command lines and shown everywhere, so they are kept plain, yet distinct."""
+    plain_id = re.sub(r"[^\w.:@-]", "_", raw[:100], flags=re.ASCII)
+    if plain_id == raw:
+        return raw
+    return f"{plain_id[:91]}-{zlib.crc32(raw.encode(errors='surrogatepass')):08x}"
 
 
 def task_of(request: Request) -> tuple[Task | None, str | None]:
@@ -44,8 +52,8 @@ def task_of(request: Request) -> tuple[Task | None, str | None]:
 
 
 class Intake:
-    def __init__(self, journal: Journal) -> None:
-        self._journal = journal
+    def __init__(self, journal: Journal, nudge: Nudge | None) -> None:
+        self._journal, self._nudge = journal, nudge
         self._calls = Calls(journal)
         self._last_digest = ""
 
@@ -59,11 +67,11 @@ class Intake:
         # A hook that got no answer sends its event again, and one may be installed twice.
         if request.event in journal.state.events or (event.tool and digest == previous):
             return self._answer_again(event, request)
-        topic = echoes.topic(journal.writer.keys, event)
-        if self._is_echo(event, topic):
+        topic = duplicates.topic(journal.writer.keys, event)
+        if self._is_duplicate(event, topic):
             reply = self._answer_again(event, request)
             return reply if reply.refusal else replace(reply, message=None, context=None)
-        fields: dict[str, Any] = {
+        fields: NewFields = {
             "session": event.session,
             "agent": request.agent,
             "model": event.model and preview(event.model),
@@ -81,7 +89,7 @@ class Intake:
         if known is None and event.moment is not Moment.SESSION_START:
             if event.moment is not Moment.AFTER_CALL:
                 journal.observe(journal.window(), thorough=True)
-            identity = {"session": event.session, "agent": request.agent}
+            identity: NewFields = {"session": event.session, "agent": request.agent}
             sessions.start(
                 journal, event.session, task_of(request)[0], identity, {"synthetic": True}
             )
@@ -108,26 +116,26 @@ class Intake:
             name, subagent = parent, subagent or name
         # Some agents hand the nudge back as a prompt.
         is_nudge = event.moment is Moment.PROMPT and name in known and known[name].nudged
-        continues = event.continues or (is_nudge and nudge.is_in(event.text))
+        continues = event.continues or (is_nudge and Catalogue().text("nudge.intro") in event.text)
         return replace(event, session=name, subagent=subagent, continues=continues)
 
-    def _is_echo(self, event: Event, topic: str) -> bool:
+    def _is_duplicate(self, event: Event, topic: str) -> bool:
         state = self._journal.state
-        if echoes.repeats_open_call(state.sessions.get(event.session), event):
+        if duplicates.repeats_open_call(state.sessions.get(event.session), event):
             return True
-        return echoes.came_by_another_route(state, event, topic)
+        return duplicates.came_by_another_route(state, event, topic)
 
     def _answer_again(self, event: Event, request: Request) -> Reply:
-        state, screen = self._journal.state, self._journal.screen()
+        state, checker = self._journal.state, self._journal.rule_checker()
         session = state.sessions.get(event.session)
-        screening = screen.check_again(event, session.task if session else None)
+        checked = checker.check_again(event, session.task if session else None)
         recorded = dict(state.hits).get(request.event, ())
-        if is_refusal(recorded) and not screening.refused:
-            return screen.reply(event, recorded, {})
-        return screening.reply
+        if is_refusal(recorded) and not checked.refused:
+            return checker.reply(event, recorded, {})
+        return checked.reply
 
     def _dispatch(
-        self, event: Event, request: Request, fields: dict[str, Any], facts: Found
+        self, event: Event, request: Request, fields: NewFields, facts: NewFacts
     ) -> Reply:
         journal, name = self._journal, event.session
         match event.moment:
@@ -154,7 +162,7 @@ class Intake:
                 journal.append(_SUBAGENT_KINDS[event.moment], facts, **fields)
         return Reply()
 
-    def _settle(self, event: Event, fields: dict[str, Any]) -> None:
+    def _settle(self, event: Event, fields: NewFields) -> None:
         journal, session = self._journal, self._journal.state.sessions[event.session]
         if over := [seq for seq, call in session.calls.items() if call.id in event.settled_calls]:
             journal.observe(journal.window())
@@ -163,7 +171,7 @@ class Intake:
     def _settings_change(self) -> Reply:
         """An agent that loads settings without the hooks may never look at the file again."""
         journal = self._journal
-        if journal.surveyor.hook_settings_changed(journal.state):
+        if journal.finder.hook_settings_changed(journal.state):
             found = journal.look(journal.window(), wait_for_edits=True)
             journal.append(Kind.OBSERVED, found)
             if any(guard.restored for guard in found.get("guards", ())):
@@ -173,7 +181,7 @@ class Intake:
         return Reply()
 
     def _session_start(
-        self, event: Event, request: Request, fields: dict[str, Any], facts: Found
+        self, event: Event, request: Request, fields: NewFields, facts: NewFacts
     ) -> None:
         journal = self._journal
         session = journal.state.sessions.get(event.session)
@@ -187,40 +195,40 @@ class Intake:
             journal.observe(journal.window(), thorough=True)
         sessions.start(journal, event.session, task_of(request)[0], fields, facts)
 
-    def _prompt(self, event: Event, fields: dict[str, Any], facts: Found) -> Screening:
+    def _prompt(self, event: Event, fields: NewFields, facts: NewFacts) -> RuleResult:
         journal = self._journal
         if event.continues:
             journal.observe(journal.window(), wait_for_edits=True)
         else:
             facts |= sessions.settle(journal, event.session)
         facts |= {"synthetic": event.continues, "jobs_ended": self._finished_jobs(event)}
-        fields["digests"] |= journal.texts(facts).keep(Role.PROMPT, event.text, fields["event"])
-        screening = journal.screen(facts).check(event, None)
-        kind = Kind.PROMPT_REFUSED if screening.refused else Kind.TURN_START
-        journal.append(kind, facts | {"hits": screening.hits}, **fields)
+        fields["digests"] |= journal.texts(facts).keep(
+            Role.PROMPT, event.text, fields["event"] or ""
+        )
+        checked = journal.rule_checker(facts).check(event, None)
+        kind = Kind.PROMPT_REFUSED if checked.refused else Kind.TURN_START
+        journal.append(kind, facts | {"hits": checked.hits}, **fields)
         self._calls.forget_closed()
-        return screening
+        return checked
 
-    def _reply(self, event: Event, fields: dict[str, Any], facts: Found) -> None:
+    def _reply(self, event: Event, fields: NewFields, facts: NewFacts) -> None:
         """Statements are judged at a turn's end, so a reply that comes after it repeats that."""
         journal = self._journal
         is_late = not journal.state.sessions[event.session].in_turn
         facts |= self._said(event, fields) | {"synthetic": is_late}
         journal.append(Kind.TURN_END if is_late else Kind.REPLY, facts, **fields)
 
-    def _said(self, event: Event, fields: dict[str, Any]) -> Found:
+    def _said(self, event: Event, fields: NewFields) -> NewFacts:
         """Keep a reply, and find what it claims."""
         journal = self._journal
-        fields["digests"] |= journal.texts().keep(Role.REPLY, event.text, fields["event"])
+        fields["digests"] |= journal.texts().keep(Role.REPLY, event.text, fields["event"] or "")
         text = event.last_message or event.text
         return {
             "statements": find_statements(text, journal.redact),
             "assertions": find_assertions(text, journal.redact),
         }
 
-    def _turn_end(
-        self, event: Event, fields: dict[str, Any], facts: Found, hook: int
-    ) -> str | None:
+    def _turn_end(self, event: Event, fields: NewFields, facts: NewFacts, hook: int) -> str | None:
         journal = self._journal
         session = journal.state.sessions[event.session]
         journal.observe(journal.window(), thorough=True)
@@ -237,8 +245,9 @@ class Intake:
         facts |= self._said(event, fields)
         facts["statements"] = facts["statements"] or session.statements
         send_back = None
-        if journal.settings.on_stop == "nudge" and not (event.continues or session.nudged):
-            send_back = nudge.reason(journal, event.session, facts)
+        is_due = journal.settings.on_stop == "nudge" and not (event.continues or session.nudged)
+        if self._nudge and is_due:
+            send_back = self._nudge(journal.project, event.session, facts)
         journal.append(Kind.TURN_END, facts | {"nudged": send_back is not None}, **fields)
         self._calls.forget_closed()
         return send_back
@@ -247,7 +256,7 @@ class Intake:
         session = self._journal.state.sessions[event.session]
         return sessions.finished_jobs(session, event.finished_jobs, event.running_jobs)
 
-    def _process_facts(self, event: Event, request: Request) -> Found:
+    def _process_facts(self, event: Event, request: Request) -> NewFacts:
         """The agent's process, until it has been seen twice and whenever it is another."""
         session = self._journal.state.sessions.get(event.session)
         if (

@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple, Unpack
 
 from nightledger import __version__
 from nightledger.agents.registry import HOOKED
@@ -27,10 +27,11 @@ from nightledger.ledger.writer import Writer
 from nightledger.policy.redaction import redact
 from nightledger.policy.settings import Settings
 from nightledger.recorder import pins, spool_files
-from nightledger.recorder.screen import Screen
-from nightledger.recorder.state import State
-from nightledger.recorder.survey import Found, Surveyor
-from nightledger.recorder.texts import Texts
+from nightledger.recorder.apply_rules import RuleChecker
+from nightledger.recorder.new_record import NewFacts, NewFields
+from nightledger.recorder.observe_changes import ChangeFinder
+from nightledger.recorder.state import RecorderState
+from nightledger.recorder.texts import TextKeeper
 from nightledger.system.files import keep_private, make_private_folder
 from nightledger.worktree.contents import Contents
 from nightledger.worktree.project import Project
@@ -43,7 +44,7 @@ _MAX_ENDED_SESSIONS = 16
 class Remembered(NamedTuple):
     """`head` is the last record that went into `state`."""
 
-    state: State
+    state: RecorderState
     head: Head | None
 
 
@@ -57,15 +58,15 @@ class Journal:
         self.contents = Contents(project.contents)
         self.contents.create()
         self.writer = Writer(project.root, project.ledger, keys)
-        self.state = State()
+        self.state = RecorderState()
         # The full intents of the open calls. The ledger has only the paths that they can write.
         self.intents: dict[int, Intent] = {}
         self._settings: tuple[Pin | None, Settings] = (None, Settings())
-        self._screen: Screen | None = None
+        self._checker: RuleChecker | None = None
         self._has_tree = self._recall(remembered)
         make_private_folder(project.folder)
         keep_private(project.store)
-        self.surveyor = Surveyor(project, self.contents, keys, watch=watch)
+        self.finder = ChangeFinder(project, self.contents, keys, watch=watch)
         self._ignored_in_memo = self._ignored_now()
 
     def begin(self, progress: Callable[[int], None] | None = None) -> None:
@@ -73,10 +74,10 @@ class Journal:
         writer, state = self.writer, self.state
         lost_track = not self._has_tree and writer.head.seq >= 0
         if not self._has_tree:
-            state.pin = state.pin or pins.first_pin(self.surveyor.read_settings())
-            self.surveyor.observer.progress = progress
-            state.tree, state.guards, state.reflog = self.surveyor.baseline(self.settings)
-            self.surveyor.observer.progress = None
+            state.pin = state.pin or pins.first_pin(self.finder.read_settings())
+            self.finder.observer.progress = progress
+            state.tree, state.guards, state.reflog = self.finder.baseline(self.settings)
+            self.finder.observer.progress = None
             state.agents = state.agents or _hooked_by_the_project(self.project)
         if writer.needs_opening or not self._has_tree:
             self.open_file()
@@ -96,30 +97,32 @@ class Journal:
             self._settings = (pin, Settings.from_pin(pin.settings if pin else {}))
         return self._settings[1]
 
-    def screen(self, pending: Found | None = None) -> Screen:
+    def rule_checker(self, pending: NewFacts | None = None) -> RuleChecker:
         """The rules in force, or those that will be once the `pending` facts are recorded."""
-        pin = self.surveyor.with_rule_files(self.state, pending or {}).get("pin")
+        pin = self.finder.with_rule_files(self.state, pending or {}).get("pin")
         in_force = [pin or self.state.pin or Pin(settings={})]
-        if self._screen is None or self._screen.pins != in_force:
-            self._screen = Screen(self.project, in_force)
-        return self._screen
+        if self._checker is None or self._checker.pins != in_force:
+            self._checker = RuleChecker(self.project, in_force)
+        return self._checker
 
     def redact(self, text: str) -> str:
         """The start of a text, without secrets or anything else that a rule matches."""
-        return redact(self.screen().conceal(text))
+        return redact(self.rule_checker().conceal(text))
 
-    def append(self, kind: str, facts: Found | None = None, **fields: Any) -> Record:
-        facts = self.surveyor.with_rule_files(self.state, facts or {})
+    def append(
+        self, kind: str, facts: NewFacts | None = None, **fields: Unpack[NewFields]
+    ) -> Record:
+        facts = self.finder.with_rule_files(self.state, facts or {})
         record = self.writer.append(Draft(kind=kind, facts=Facts(**facts), **fields))
         self._apply(record)
         return record
 
-    def texts(self, pending: Found | None = None) -> Texts:
-        return Texts(self.project, self.writer.keys, self.screen(pending).book)
+    def texts(self, pending: NewFacts | None = None) -> TextKeeper:
+        return TextKeeper(self.project, self.writer.keys, self.rule_checker(pending).book)
 
-    def add_message(self, draft: Draft) -> None:
-        facts = {"chat": draft.facts.chat, "hits": draft.facts.hits}
-        self.append(Kind.MESSAGE, facts, digests=draft.digests)
+    def add_message(self, draft: Draft, event: str | None = None) -> None:
+        facts: NewFacts = {"chat": draft.facts.chat, "hits": draft.facts.hits}
+        self.append(Kind.MESSAGE, facts, digests=draft.digests, event=event)
 
     def note_gap(self, reason: str, events: int = 0) -> None:
         gap = Gap(reason=reason, events=events, sessions=tuple(self.state.running()))
@@ -139,7 +142,7 @@ class Journal:
             guards=state.guards,
             uncovered={path: tree[path].kind for path in uncovered[:_MAX_UNCOVERED]},
         )
-        facts = {
+        facts: NewFacts = {
             "opening": opening,
             "pin": state.pin,
             "agents": state.agents,
@@ -177,17 +180,17 @@ class Journal:
 
     def look(
         self, window: Window, *, thorough: bool = False, wait_for_edits: bool = False
-    ) -> Found:
+    ) -> NewFacts:
         """With `wait_for_edits`, a file stays unseen until the edit call that names it has ended.
 
         That is needed only where this process has not seen the call's text.
         """
         if thorough:
-            self.surveyor.observer.doubt()
+            self.finder.observer.doubt()
         unseen = [call for call in window.calls if call.is_edit and not call.intent.edits]
         postponed = {path for call in unseen for path in call.intent.writes or ()}
         postponed -= {claim.path for c in window.calls if c.closing for claim in c.intent.edits}
-        return self.surveyor.look(
+        return self.finder.look(
             self.state, self.settings, window, postponed if wait_for_edits else set()
         )
 
@@ -201,15 +204,15 @@ class Journal:
         # the agent's to roll back.
         if (thorough or window.is_idle) and (now := self._ignored_now()) != self._ignored_in_memo:
             self._ignored_in_memo = now
-            self.surveyor.observer.save_memo()
+            self.finder.observer.save_memo()
 
     def close(self) -> None:
         self.writer.sync()
-        self.surveyor.close()
+        self.finder.close()
         self.contents.close()
 
     def _ignored_now(self) -> int:
-        return hash(frozenset(self.surveyor.observer.ignored))
+        return hash(frozenset(self.finder.observer.ignored))
 
     def _recall(self, remembered: Remembered | None) -> bool:
         """Take up the state. False if there is no tree to go on from."""

@@ -115,7 +115,7 @@ def _find_project(request: bytes) -> Path | None:
 
 def _command(mode: str, root: Path) -> list[str]:
     # Not -I, which would hide a package that was installed with --user.
-    return [sys.executable, "-E", "-P", "-m", "nightledger.recorder", mode, str(root)]
+    return [sys.executable, "-E", "-P", "-m", "nightledger.recorder_process", mode, str(root)]
 
 
 def _environment() -> dict[str, str]:

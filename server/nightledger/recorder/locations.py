@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from nightledger.facts import programs
-from nightledger.facts.shell import Command, Script, Word
 from nightledger.policy.subject import Location, well_formed
+from nightledger.shell import programs
+from nightledger.shell.parsing import Command, Script, Word
 from nightledger.system.files import is_there
 
 _MAX_PATH_CHARS = 4096

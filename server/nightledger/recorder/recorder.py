@@ -15,17 +15,17 @@ from nightledger.ledger.files import ledger_files
 from nightledger.ledger.keys import load_keys, signing_path
 from nightledger.policy.redaction import preview
 from nightledger.recorder import client, sessions
+from nightledger.recorder.apply_rules import RuleChecker
 from nightledger.recorder.checkouts import NEW_CHAIN, begin_anew, is_new_checkout
 from nightledger.recorder.commands import carry_out
-from nightledger.recorder.intake import Intake, session_name, task_of
+from nightledger.recorder.intake import Intake, Nudge, session_name, task_of
 from nightledger.recorder.journal import Journal, Remembered
-from nightledger.recorder.late import fold_spool
 from nightledger.recorder.log import log_failure
-from nightledger.recorder.messages import Answer, Command
+from nightledger.recorder.replay_spool import fold_spool
+from nightledger.recorder.requests import Answer, RecorderCommand
 from nightledger.recorder.rule_files import RuleFiles
-from nightledger.recorder.screen import Screen
-from nightledger.recorder.spilling import with_details
 from nightledger.recorder.spool import Spilled, Spool
+from nightledger.recorder.spool_entries import with_details
 from nightledger.recorder.wire import Request
 from nightledger.system.files import signature_of
 from nightledger.system.locks import BusyError, locked
@@ -40,11 +40,11 @@ _LOCK_ROUNDS = 3
 
 
 class Recorder:
-    def __init__(self, root: Path, *, watch: bool = False) -> None:
+    def __init__(self, root: Path, *, watch: bool = False, nudge: Nudge | None = None) -> None:
         self.project = Project.at(root)
         self.journal: Journal | None = None
         self.progress: Callable[[int], None] | None = None
-        self._watch = watch
+        self._watch, self._nudge = watch, nudge
         self._intake: Intake | None = None
         self._remembered: Remembered | None = None
         self._spool = Spool(self.project)
@@ -65,7 +65,7 @@ class Recorder:
             except MalformedEventError as error:
                 # The client passes on only the start of a payload that is over its limit.
                 if error.moment and len(request.payload) > client.MAX_PAYLOAD_BYTES // 2:
-                    refusal = self._screen_without_ledger().unread(error.moment)
+                    refusal = self._checker_without_ledger().unread(error.moment)
                 with self.writing(_HOOK_LOCK_SECONDS) as journal:
                     journal.note_gap(f"an event could not be read: {error}", events=1)
                 refusal = _saying(f"Nightledger could not read this event: {error}", refusal)
@@ -84,7 +84,7 @@ class Recorder:
                 _saying(f"Nightledger could not record this step: {reason}", reply)
             )
 
-    def command(self, command: Command, pid: int) -> Answer:
+    def command(self, command: RecorderCommand, pid: int) -> Answer:
         try:
             with self.writing() as journal:
                 return carry_out(journal, command, pid)
@@ -101,7 +101,7 @@ class Recorder:
             with self.writing(0) as journal:
                 sessions.reap(journal)
                 window = journal.window()
-                if not window.calls or journal.surveyor.hook_settings_changed(journal.state):
+                if not window.calls or journal.finder.hook_settings_changed(journal.state):
                     journal.observe(window, wait_for_edits=True)
         except BusyError:
             return False
@@ -133,7 +133,7 @@ class Recorder:
 
     def close(self) -> None:
         if self.journal and self.project.folder.is_dir():
-            self.journal.surveyor.observer.save_memo()
+            self.journal.finder.observer.save_memo()
         self._drop_journal()
 
     def _lock(self, patience: float) -> contextlib.ExitStack:
@@ -175,22 +175,22 @@ class Recorder:
             known = {"moment": event.moment.name, "session": name, "agent": request.agent}
             spilled = spilled.model_copy(update=known | {"task": task, "closes": _closes(event)})
             try:
-                screen = self._screen_without_ledger()
-                screening = screen.check(event, task)
-                reply = screening.reply
-                spilled = with_details(spilled, event, self.project, screen, screening)
+                checker = self._checker_without_ledger()
+                checked = checker.check(event, task)
+                reply = checked.reply
+                spilled = with_details(spilled, event, self.project, checker, checked)
             except Exception as error:
                 log_failure(self.project, error)
         self._spool.add(spilled)
         return reply
 
-    def _screen_without_ledger(self) -> Screen:
+    def _checker_without_ledger(self) -> RuleChecker:
         """Who has changed the files since the last pin cannot be told, so they only add to it."""
         files = RuleFiles(self.project)
         pin = files.last_recorded() or (self._remembered.state.pin if self._remembered else None)
         if pin and any(it.offered is not None for it in (pin, *pin.included.values())):
-            return Screen(self.project, [pin])
-        return Screen(self.project, [pin, files.on_disk()] if pin else [files.on_disk()])
+            return RuleChecker(self.project, [pin])
+        return RuleChecker(self.project, [pin, files.on_disk()] if pin else [files.on_disk()])
 
     def _current_journal(self) -> Journal:
         if self.journal is None or not self.journal.writer.is_current():
@@ -200,7 +200,10 @@ class Recorder:
             )
             self._intake = None
             self.journal.begin(self.progress)
-            self._intake, self._surroundings = Intake(self.journal), self._look_around()
+            self._intake, self._surroundings = (
+                Intake(self.journal, self._nudge),
+                self._look_around(),
+            )
         return self.journal
 
     def _drop_journal(self, *, keep_state: bool = False) -> None:

@@ -7,7 +7,7 @@ import time
 
 from nightledger.errors import NightledgerError, RefusedError
 from nightledger.recorder import client
-from nightledger.recorder.messages import Answer, Command
+from nightledger.recorder.requests import Answer, RecorderCommand
 from nightledger.recorder.wire import COMMAND, Request
 from nightledger.worktree.project import Project
 
@@ -15,7 +15,7 @@ _PATIENCE_SECONDS = 60
 _PING_SECONDS = 3
 
 
-def send(project: Project, command: Command) -> Answer:
+def send(project: Project, command: RecorderCommand) -> Answer:
     answer = _ask(project, command, _PATIENCE_SECONDS)
     if answer is None:
         from nightledger.recorder.recorder import Recorder
@@ -29,14 +29,14 @@ def send(project: Project, command: Command) -> Answer:
 
 def ping(project: Project) -> Answer | None:
     """The resident recorder's answer, if one is running."""
-    return _ask(project, Command(ping=True), _PING_SECONDS)
+    return _ask(project, RecorderCommand(ping=True), _PING_SECONDS)
 
 
 def stop(project: Project) -> bool:
     """End the resident recorder and wait until it has gone. False if none was running."""
     from nightledger.system import processes
 
-    answer = _ask(project, Command(stop=True), _PATIENCE_SECONDS)
+    answer = _ask(project, RecorderCommand(stop=True), _PATIENCE_SECONDS)
     if answer is None or answer.pid is None:
         return False
     deadline = time.monotonic() + 10
@@ -45,7 +45,7 @@ def stop(project: Project) -> bool:
     return True
 
 
-def _ask(project: Project, command: Command, patience: float) -> Answer | None:
+def _ask(project: Project, command: RecorderCommand, patience: float) -> Answer | None:
     payload = json.dumps(command.model_dump(exclude_defaults=True)).encode()
     request = Request(client.__file__, COMMAND, "", os.getpid(), 0, "", "", payload)
     try:

@@ -14,16 +14,17 @@ from pathlib import Path
 from nightledger import __version__
 from nightledger.agents.registry import HOOKED
 from nightledger.recorder import client, remote, sessions
+from nightledger.recorder.intake import Nudge
 from nightledger.recorder.log import log_failure
-from nightledger.recorder.messages import Answer, Command
 from nightledger.recorder.recorder import Recorder
-from nightledger.recorder.state import Session
+from nightledger.recorder.requests import Answer, RecorderCommand
+from nightledger.recorder.state import OpenSession
 from nightledger.recorder.wire import COMMAND, Request
 from nightledger.system import processes
 from nightledger.system.descriptors import unix_socket
 from nightledger.system.files import keep_private, make_private_folder, signature_of
 from nightledger.system.locks import BusyError, locked
-from nightledger.system.vigil import LONGEST_SLEEP_SECONDS, Vigil, start_vigil
+from nightledger.system.wait_for_change import LONGEST_SLEEP_SECONDS, ChangeWaiter, start_waiter
 from nightledger.worktree.project import Project
 from nightledger.worktree.upkeep import prune_when_due
 from nightledger.worktree.watcher import Watcher
@@ -36,7 +37,7 @@ _READ_SECONDS = 2.0
 _HANDOVER_TRIES, _HANDOVER_PAUSE_SECONDS = 20, 0.05
 
 
-def serve(root: Path) -> None:
+def serve(root: Path, nudge: Nudge) -> None:
     address = Path(os.fsdecode(client.socket_path(os.fsencode(root))))
     make_private_folder(address.parent)
     keep_private(address.parent)
@@ -46,7 +47,7 @@ def serve(root: Path) -> None:
     # be to take over after `nightledger stop`.
     for _ in range(_HANDOVER_TRIES):
         with contextlib.suppress(BusyError), locked(address.with_suffix(".lock"), timeout=0):
-            return _run(_Resident(root, address))
+            return _run(_Resident(root, address, nudge))
         if remote.ping(Project.at(root)):
             break
         time.sleep(_HANDOVER_PAUSE_SECONDS)
@@ -60,9 +61,9 @@ def _run(resident: "_Resident") -> None:
 
 
 class _Resident:
-    def __init__(self, root: Path, address: Path) -> None:
+    def __init__(self, root: Path, address: Path, nudge: Nudge) -> None:
         self._root, self._address = root, address
-        self._recorder = Recorder(root, watch=True)
+        self._recorder = Recorder(root, watch=True, nudge=nudge)
         address.unlink(missing_ok=True)
         self._listener = unix_socket()
         self._listener.bind(address.name)
@@ -73,14 +74,14 @@ class _Resident:
         self._last_request = time.monotonic()
         self._next_check = 0.0
         self._burst: tuple[float, float] | None = None
-        self._vigil = start_vigil()
+        self._waiter = start_waiter()
         self._is_behind = False
 
     def run(self) -> None:
         self._is_behind = not self._recorder.catch_up()
         # Without one, the successor of a recorder that was killed would read every file again.
         if journal := self._recorder.journal:
-            journal.surveyor.observer.save_memo()
+            journal.finder.observer.save_memo()
         with contextlib.suppress(OSError):
             make_private_folder(self._recorder.project.folder)
             (self._recorder.project.folder / "recorder.pid").write_text(f"{os.getpid()}\n")
@@ -89,18 +90,18 @@ class _Resident:
         gc.set_threshold(20_000)
         while self._running:
             journal = self._recorder.journal
-            watcher = journal and journal.surveyor.watcher
+            watcher = journal and journal.finder.watcher
             # During a burst the watcher is only asked now and then, however many events it has.
-            sources: list[socket.socket | Watcher | Vigil] = [
+            sources: list[socket.socket | Watcher | ChangeWaiter] = [
                 self._listener,
-                *([self._vigil] if self._vigil else []),
+                *([self._waiter] if self._waiter else []),
                 *([watcher] if watcher and not self._burst else []),
             ]
             ready = select.select(sources, [], [], max(self._next_check - time.monotonic(), 0))[0]
             if self._listener in ready:
                 self._answer()
-            elif self._vigil and self._vigil in ready:
-                if self._vigil.take_news():
+            elif self._waiter and self._waiter in ready:
+                if self._waiter.take_news():
                     self._check_soon()
             elif ready:
                 self._notice_changes()
@@ -116,8 +117,8 @@ class _Resident:
         if self._whereabouts()[0] == self._identity[0]:
             self._address.unlink(missing_ok=True)
         self._listener.close()
-        if self._vigil:
-            self._vigil.close()
+        if self._waiter:
+            self._waiter.close()
         with contextlib.suppress(OSError):
             (self._recorder.project.folder / "recorder.pid").unlink()
         self._recorder.close()
@@ -145,23 +146,23 @@ class _Resident:
         try:
             if request.agent != COMMAND:
                 return b"+" + self._recorder.hook(request)
-            command = Command.model_validate(json.loads(request.payload))
+            command = RecorderCommand.model_validate(json.loads(request.payload))
             return b"+" + json.dumps(self._command(command, request.pid).model_dump()).encode()
         except Exception as error:
             log_failure(self._recorder.project, error)
             return b"-"
 
-    def _command(self, command: Command, pid: int) -> Answer:
+    def _command(self, command: RecorderCommand, pid: int) -> Answer:
         self._running = not command.stop
         if not (command.stop or command.ping):
             return self._recorder.command(command, pid)
         journal = self._recorder.journal
-        watching = journal is not None and journal.surveyor.observer.watched
+        watching = journal is not None and journal.finder.observer.watched
         return Answer(pid=os.getpid(), version=__version__, watching=watching)
 
     def _notice_changes(self) -> None:
         journal, now = self._recorder.journal, time.monotonic()
-        if journal and journal.surveyor.observer.take_events():
+        if journal and journal.finder.observer.take_events():
             self._burst = (now, now)
             self._check_soon()
 
@@ -170,7 +171,7 @@ class _Resident:
         self._next_check = min(self._next_check, time.monotonic() + _QUIET_SECONDS / 4)
 
     def _check(self) -> None:
-        now, sees_all = time.monotonic(), self._keep_vigil()
+        now, sees_all = time.monotonic(), self._keep_waiter()
         journal, known = self._recorder.journal, self._sessions()
         busy = any(session.in_turn or session.jobs for session in known)
         patience = IDLE_EXIT_SECONDS * (24 if busy else 1)
@@ -179,7 +180,7 @@ class _Resident:
             self._running = False
         elif journal:
             has_ended = any(sessions.has_died(s) or sessions.ended_jobs(s) for s in known)
-            unhooked = busy and journal.surveyor.hook_settings_changed(journal.state)
+            unhooked = busy and journal.finder.hook_settings_changed(journal.state)
             if self._burst_is_over(now) or has_ended or unhooked or self._is_behind:
                 self._is_behind = not self._recorder.catch_up()
             if is_quiet:
@@ -192,32 +193,32 @@ class _Resident:
         pause = LONGEST_SLEEP_SECONDS if may_sleep else self._poll_seconds()
         self._next_check = time.monotonic() + pause
 
-    def _keep_vigil(self) -> bool:
+    def _keep_waiter(self) -> bool:
         """Have all that `_check` looks at wake this process. False if some of it must be polled."""
-        if self._vigil is None:
+        if self._waiter is None:
             return False
         known = self._sessions()
         awaited = [s.process for s in known if s.process and s.steady and not s.ended]
         awaited += [process for s in known for job in s.jobs.values() for process in job.processes]
         hooks = [adapter.hooks for adapter in HOOKED.values()]
-        return self._vigil.keep(
+        return self._waiter.keep(
             names=(self._address, self._root, Path(client.__file__)),
             contents=[path for files in hooks for path in files.settings(self._root).values()],
             pids={p.pid for p in awaited if processes.is_alive((p.pid, p.started))},
         )
 
-    def _sessions(self) -> list[Session]:
+    def _sessions(self) -> list[OpenSession]:
         journal = self._recorder.journal
         return list(journal.state.sessions.values()) if journal else []
 
     def _burst_is_over(self, now: float) -> bool:
         journal = self._recorder.journal
-        watcher = journal and journal.surveyor.watcher
+        watcher = journal and journal.finder.watcher
         if not (self._burst and journal and watcher):
             self._burst = None
             return False
         if select.select([watcher], [], [], 0)[0]:
-            journal.surveyor.observer.take_events()
+            journal.finder.observer.take_events()
             self._burst = (self._burst[0], now)
         began, latest = self._burst
         if now - latest < _QUIET_SECONDS and now - began < _BURST_SECONDS:

@@ -13,7 +13,7 @@ from nightledger.policy.rulebook import USER_FILE, USER_FOLDER, rule_files_of
 from nightledger.policy.rules import RuleFile, UserRuleFile
 from nightledger.recorder import pins
 from nightledger.recorder.pins import review_covers
-from nightledger.recorder.state import State
+from nightledger.recorder.state import RecorderState
 from nightledger.system.files import read_regular
 from nightledger.worktree.project import Project
 
@@ -62,7 +62,7 @@ class RuleFiles:
 
         return parse(data, UserRuleFile if name == USER_FILE else RuleFile, shown).pinned()
 
-    def pin_after(self, state: State, found: Mapping[str, Any]) -> Pin:
+    def pin_after(self, state: RecorderState, found: Mapping[str, Any]) -> Pin:
         """The pin once these facts are recorded."""
         pin: Pin = found.get("pin") or state.pin or _NOTHING
         included = dict((state.pin or _NOTHING).included)
@@ -90,7 +90,9 @@ class RuleFiles:
             pass
         return None
 
-    def _changed(self, name: str, pin: Pin, state: State, found: Mapping[str, Any]) -> Pin | None:
+    def _changed(
+        self, name: str, pin: Pin, state: RecorderState, found: Mapping[str, Any]
+    ) -> Pin | None:
         for guard in found.get("guards", ()):
             if guard.path == name:
                 return self._next(name, pin, guard.after, by_person=not by_agent(guard))

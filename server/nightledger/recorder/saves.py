@@ -26,8 +26,8 @@ from nightledger.ledger.times import parse_time
 from nightledger.names import SETTINGS_FILE
 from nightledger.recorder import pins
 from nightledger.recorder.journal import Journal
-from nightledger.recorder.messages import Save
-from nightledger.recorder.survey import Found
+from nightledger.recorder.new_record import NewFacts
+from nightledger.recorder.requests import Save
 from nightledger.system.files import read_regular
 from nightledger.worktree.contents import blob_id
 from nightledger.worktree.guards import digests_when_empty
@@ -80,7 +80,7 @@ def _amend(
     wrong = {
         (seq, c.model_dump_json()): c for seq, c in causes + guards if c.origin not in _SETTLED
     }
-    facts: Found = {
+    facts: NewFacts = {
         "amendments": [
             Amendment(seq=seq, was=cause, now=_HUMAN, path=save.path)
             for (seq, _), cause in wrong.items()
@@ -89,7 +89,7 @@ def _amend(
     if save.path == SETTINGS_FILE and guards and wrong:
         earlier = (r.facts.pin for r in _backwards(journal, b'"pin":') if r.seq < guards[-1][0])
         if pin := next(filter(None, earlier), None):
-            text, digest = journal.surveyor.read_settings(), journal.state.guards.get(save.path)
+            text, digest = journal.finder.read_settings(), journal.state.guards.get(save.path)
             facts["pin"] = pins.next_pin(pin, text, digest, by_person=True)
     if wrong:
         journal.append(Kind.OBSERVED, facts)

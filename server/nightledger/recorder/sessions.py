@@ -2,14 +2,13 @@
 
 import time
 from collections.abc import Collection, Iterable
-from typing import Any
 
 from nightledger.ledger.records import Amendment, Cause, Job, Kind, Origin, Process, Task
 from nightledger.names import SETTINGS_FILE
 from nightledger.recorder import pins
 from nightledger.recorder.journal import Journal
-from nightledger.recorder.state import Session
-from nightledger.recorder.survey import Found
+from nightledger.recorder.new_record import NewFacts, NewFields
+from nightledger.recorder.state import OpenSession
 from nightledger.system import processes
 
 # A session that says nothing for this long no longer keeps its ledger file open.
@@ -17,7 +16,7 @@ _STALE_SECONDS = 12 * 3600
 
 
 def start(
-    journal: Journal, name: str, task: Task | None, fields: dict[str, Any], facts: Found
+    journal: Journal, name: str, task: Task | None, fields: NewFields, facts: NewFacts
 ) -> None:
     """Record a session's start. If no other is running, it gets a new file."""
     state = journal.state
@@ -29,7 +28,7 @@ def start(
     journal.append(Kind.SESSION_START, facts, **fields)
 
 
-def settle(journal: Journal, name: str) -> Found:
+def settle(journal: Journal, name: str) -> NewFacts:
     """Look at the worktree where a new turn or the end finds a session, and close its last turn.
 
     A turn that is still open here was interrupted. It ended with its last call, so what has
@@ -43,21 +42,21 @@ def settle(journal: Journal, name: str) -> Found:
     journal.observe(journal.window(over=name), thorough=True)
     if not session.in_turn:
         return abandon(session, ())
-    facts: Found = abandon(session, session.calls) | {"interrupted": True}
-    facts["amendments"] += amendments
+    facts: NewFacts = abandon(session, session.calls) | {"interrupted": True}
+    facts["amendments"] = (*facts["amendments"], *amendments)
     state, idle = journal.state, {a.seq for a in amendments if a.now.origin == Origin.IDLE}
     if changed_at in idle and (edits := idle & state.pins_before.keys()):
         # Only the person's edit takes effect, not what an agent had put into the file before.
         facts["pin"] = pins.next_pin(
             state.pins_before[min(edits)],
-            journal.surveyor.read_settings(),
+            journal.finder.read_settings(),
             state.guards.get(SETTINGS_FILE),
             by_person=True,
         )
     return facts
 
 
-def abandon(session: Session, calls: Iterable[int]) -> Found:
+def abandon(session: OpenSession, calls: Iterable[int]) -> NewFacts:
     """Close calls that never ran to an end. What they were credited with goes to their rivals."""
     seqs = tuple(calls)
     amendments = [
@@ -68,7 +67,7 @@ def abandon(session: Session, calls: Iterable[int]) -> Found:
     return {"abandoned": seqs, "amendments": amendments}
 
 
-def end(journal: Journal, name: str, fields: dict[str, Any], facts: Found) -> None:
+def end(journal: Journal, name: str, fields: NewFields, facts: NewFacts) -> None:
     session = journal.state.sessions[name]
     facts = facts | settle(journal, name)
     facts |= {"abandoned": tuple(session.calls), "jobs_ended": finished_jobs(session, None, ())}
@@ -76,7 +75,7 @@ def end(journal: Journal, name: str, fields: dict[str, Any], facts: Found) -> No
 
 
 def finished_jobs(
-    session: Session, named: Collection[str] | None, running: Collection[str] | None
+    session: OpenSession, named: Collection[str] | None, running: Collection[str] | None
 ) -> list[int]:
     """The ended jobs that the agent is done with, by naming them or by not listing them."""
     return [
@@ -101,7 +100,7 @@ def reap(journal: Journal) -> None:
         journal.append(Kind.OBSERVED, journal.look(journal.window()) | {"jobs_ended": jobs})
 
 
-def ended_jobs(session: Session) -> list[int]:
+def ended_jobs(session: OpenSession) -> list[int]:
     """The jobs whose processes are known and all gone."""
     return [
         seq
@@ -110,7 +109,7 @@ def ended_jobs(session: Session) -> list[int]:
     ]
 
 
-def has_died(session: Session) -> bool:
+def has_died(session: OpenSession) -> bool:
     # A process that was seen only once may have been a wrapper that lives for one hook.
     process = session.process if session.steady and not session.ended else None
     return process is not None and not _is_alive(process)

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 
 from nightledger.ledger.records import (
     UNCLAIMED,
-    Call,
     Cause,
     Commit,
     Hit,
@@ -17,6 +16,7 @@ from nightledger.ledger.records import (
     Record,
     Restore,
     Task,
+    ToolCall,
     Tree,
 )
 from nightledger.ledger.testing import Statement
@@ -28,7 +28,7 @@ _CALL_KINDS = (Kind.CALL_START, Kind.CALL_END)
 
 
 @dataclass
-class Session:
+class OpenSession:
     """`tail` has the background causes since the last call: idle, if the turn was interrupted.
 
     `provisional` has, for a call that is still open, the causes that credit it for a change that
@@ -51,7 +51,7 @@ class Session:
     statements: tuple[Statement, ...] = ()
     subagents: set[str] = field(default_factory=set)
     began: dict[int, float] = field(default_factory=dict)
-    calls: dict[int, Call] = field(default_factory=dict)
+    calls: dict[int, ToolCall] = field(default_factory=dict)
     jobs: dict[int, Job] = field(default_factory=dict)
     edited: set[str] = field(default_factory=set)
     commits: list[Commit] = field(default_factory=list)
@@ -60,13 +60,13 @@ class Session:
 
 
 @dataclass
-class State:
+class RecorderState:
     tree: Tree = field(default_factory=dict)
     guards: dict[str, str] = field(default_factory=dict)
     pin: Pin | None = None
     agents: tuple[str, ...] = ()
     reflog: str | None = None
-    sessions: dict[str, Session] = field(default_factory=dict)
+    sessions: dict[str, OpenSession] = field(default_factory=dict)
     file_has_session: bool = False
     last_time: float = 0
     events: deque[str] = field(default_factory=lambda: deque(maxlen=_RECENT_EVENTS))
@@ -84,7 +84,7 @@ class State:
     # For each topic of the latest events, the route by which it last came, and when.
     routes: dict[str, tuple[str | None, float]] = field(default_factory=dict)
 
-    def running(self) -> dict[str, Session]:
+    def running(self) -> dict[str, OpenSession]:
         return {name: session for name, session in self.sessions.items() if not session.ended}
 
     def apply(self, record: Record) -> None:
@@ -132,7 +132,7 @@ class State:
 
     def _apply_to_session(self, record: Record, name: str, agent: str) -> None:
         facts = record.facts
-        session = self.sessions.setdefault(name, Session(agent))
+        session = self.sessions.setdefault(name, OpenSession(agent))
         self.file_has_session = True
         session.last_seen, session.model = self.last_time, record.model or session.model
         session.ended = record.kind == Kind.SESSION_END
@@ -205,5 +205,5 @@ class State:
                     (record.seq, cause, rival)
                 )
 
-    def _named(self, cause: Cause) -> list[Session]:
+    def _named(self, cause: Cause) -> list[OpenSession]:
         return [self.sessions[name] for name in cause.sessions if name in self.sessions]

@@ -7,13 +7,13 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from nightledger.agents.events import Event, ToolUse
-from nightledger.facts import programs
 from nightledger.facts.edits import EditClaim
-from nightledger.facts.shell import Command, Script, parse
 from nightledger.ledger.records import Action
 from nightledger.policy.rules import Use
 from nightledger.policy.subject import Subject
 from nightledger.recorder.locations import Locator
+from nightledger.shell import programs
+from nightledger.shell.parsing import Command, Script, parse
 from nightledger.system.project_root import repository_top
 
 # A call is parsed for the rules and then for the ledger.

@@ -15,7 +15,7 @@ from nightledger.worktree.project import Project
 _ROLES = {Moment.PROMPT: Role.PROMPT, Moment.REPLY: Role.REPLY, Moment.TURN_END: Role.REPLY}
 
 
-class Texts:
+class TextKeeper:
     def __init__(self, project: Project, keys: Keys, book: Rulebook) -> None:
         self._project, self._keys, self._book = project, keys, book
 
@@ -51,7 +51,7 @@ def late_message(
     if not event.text or event.moment not in _ROLES:
         return None
     try:
-        texts = Texts(project, load_keys(), book)
+        texts = TextKeeper(project, load_keys(), book)
     except (OSError, NightledgerError):
         return None
     chat = Chat(

@@ -1,10 +1,10 @@
-"""The words of every report, in each language. The texts are in messages/."""
+"""The words of every report, in each language. Each package keeps its own in messages/."""
 
 import functools
 import string
 import tomllib
 from datetime import datetime
-from importlib import resources
+from pathlib import Path
 
 from nightledger.errors import NightledgerError
 from nightledger.report.document import Line, Span, plain
@@ -14,7 +14,7 @@ LANGUAGES = ("en", "zh")
 
 @functools.cache
 def messages(language: str) -> dict[str, str]:
-    files = resources.files(__package__).joinpath("messages", language).iterdir()
+    files = Path(__file__).parents[1].glob(f"*/messages/{language}/*.toml")
     return {k: v for file in files for k, v in tomllib.loads(file.read_text("utf-8")).items()}
 
 

@@ -3,7 +3,7 @@
 import io
 from collections.abc import Callable, Iterator
 
-from nightledger.facts.lines import Lines, Span, diff, is_text, split
+from nightledger.facts.lines import DiffSpan, Lines, diff, is_text, split
 from nightledger.ledger.records import Entry
 
 _CONTEXT = 3
@@ -47,7 +47,7 @@ def unified(
 
 
 def _hunks(old: Lines, new: Lines, mark: Callable[[str, Lines], Iterator[str]]) -> Iterator[str]:
-    groups: list[list[Span]] = []
+    groups: list[list[DiffSpan]] = []
     for span in diff(old, new):
         if groups and span.old_start - groups[-1][-1].old_end <= 2 * _CONTEXT:
             groups[-1].append(span)

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 Style = Literal["", "code", "strong", "dim", "good", "warning", "error"]
 
 # Control characters, those that reorder or hide text, and bytes of a name that is not UTF-8.
-_UNSAFE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u200b\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+UNSAFE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u200b\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 class Span(NamedTuple):
@@ -67,7 +67,7 @@ def span(text: object, style: Style = "") -> list[Span]:
 
 
 def printable(text: str) -> str:
-    return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text)
+    return UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 def plain(line: Line) -> str:

@@ -4,9 +4,19 @@ import shlex
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 
-from nightledger.audit.findings import Finding, LineRange, Severity
+from nightledger.audit.findings import Finding, LineRange, Severity, Verdict, verdict_of
+from nightledger.ledger.chain import ChainReport, ChainState
 from nightledger.report.catalogue import Catalogue
-from nightledger.report.document import Document, Item, Line, Paragraph, Span, Style, plain, span
+from nightledger.report.document import (
+    Document,
+    Item,
+    Line,
+    Paragraph,
+    Span,
+    Style,
+    plain,
+    span,
+)
 
 MAX_SHOWN_PER_CODE = 20
 _MAX_RANGES = 6
@@ -67,3 +77,26 @@ def _item(finding: Finding, words: Catalogue) -> Item:
     if finding.seq is not None:
         title += [Span("  "), Span(f"#{finding.seq}", "dim")]
     return Item(title, [message(finding, words), [Span("→ ", "dim"), *advice(finding, words)]])
+
+
+_VERDICT_STYLES: dict[Verdict, Style] = {
+    Verdict.CLEAN: "good",
+    Verdict.ATTENTION: "warning",
+    Verdict.UNTRUSTED: "error",
+}
+
+
+def verdict_line(findings: Sequence[Finding], words: Catalogue) -> Line:
+    verdict = verdict_of(findings)
+    count = sum(finding.severity is not Severity.INFO for finding in findings)
+    title = Span(words.word("verdict", verdict), _VERDICT_STYLES[verdict])
+    return words.line(f"verdict.{verdict}.line", verdict=[title], count=count)
+
+
+def chain_line(chain: ChainReport, words: Catalogue) -> Line:
+    state = Span(
+        words.word("state", chain.state), "good" if chain.state is ChainState.INTACT else "error"
+    )
+    return words.line(
+        "chain.signed" if chain.signed else "chain.counted", state=[state], count=chain.records
+    )

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from nightledger.errors import NightledgerError
 from nightledger.ledger.deltas import SUBMODULE, Blob, Delta
-from nightledger.worktree.git import Conversation, Git
+from nightledger.worktree.git import Git, GitPipe
 
 MAX_BLOB_BYTES = 32 * 2**20
 # A branch's own .gitmodules could otherwise hide a change to a submodule.
@@ -46,7 +46,7 @@ class Checkout:
         self.root, self.top = root, Path(top).resolve()
         self.git = Git(self.top, "--no-replace-objects", "--literal-pathspecs")
         self._folder = root.relative_to(self.top).as_posix()
-        self._blobs = Conversation(self.git, "cat-file", "--batch")
+        self._blobs = GitPipe(self.git, "cat-file", "--batch")
 
     def close(self) -> None:
         self._blobs.close()

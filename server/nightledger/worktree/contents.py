@@ -14,7 +14,7 @@ from pathlib import Path
 from nightledger.errors import NightledgerError
 from nightledger.ledger.records import Entry, Tree
 from nightledger.system.files import make_private_folder, sync_file, write_atomically
-from nightledger.worktree.git import Conversation, Git, GitError
+from nightledger.worktree.git import Git, GitError, GitPipe
 
 SNAPSHOT_VERSION = 1
 
@@ -65,10 +65,8 @@ class Contents:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.git = Git(Path("/"), f"--git-dir={path}")
-        self._reader = Conversation(self.git, "cat-file", "--batch")
-        self._importer = Conversation(
-            self.git, "fast-import", "--quiet", "--depth=0", restarts=False
-        )
+        self._reader = GitPipe(self.git, "cat-file", "--batch")
+        self._importer = GitPipe(self.git, "fast-import", "--quiet", "--depth=0", restarts=False)
         self._batched: int | None = None
         self._expected: dict[str, Sequence[str]] = {}
         self._recent: OrderedDict[str, bytes] = OrderedDict()

@@ -8,7 +8,7 @@ from nightledger.ledger.records import Entry, EntryKind
 from nightledger.system.files import read_regular, signature
 from nightledger.system.statuses import is_settled
 from nightledger.worktree.contents import Contents, blob_id
-from nightledger.worktree.git import Conversation
+from nightledger.worktree.git import GitPipe
 from nightledger.worktree.project import Project
 
 _MAX_ATTRIBUTE_BYTES = 2**20
@@ -25,7 +25,7 @@ class EntryReader:
         self.seals = seals
         self._root = project.root
         self._contents = contents
-        self._attributes = Conversation(project.git(), "check-attr", "--stdin", "-z", "filter")
+        self._attributes = GitPipe(project.git(), "check-attr", "--stdin", "-z", "filter")
         self._uses_lfs = False
 
     def is_unchanged(self, path: str, status: os.stat_result, known: Entry) -> bool:

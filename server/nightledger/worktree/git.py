@@ -73,7 +73,7 @@ class Git:
         )
 
 
-class Conversation:
+class GitPipe:
     """A long-lived git process that answers questions, started when first asked."""
 
     def __init__(self, git: Git, *arguments: str, restarts: bool = True) -> None:

@@ -26,7 +26,7 @@ _MANAGERS = {
 }
 
 
-class Part(NamedTuple):
+class GuardedPart(NamedTuple):
     """A file of which only a part is guarded. `extract` gives None if it has no such part."""
 
     location: str
@@ -37,7 +37,7 @@ class Guards:
     """Git's files are named `.git/…` here, wherever git really keeps them."""
 
     def __init__(
-        self, project: Project, digest: Callable[[bytes], str], parts: Mapping[str, Part]
+        self, project: Project, digest: Callable[[bytes], str], parts: Mapping[str, GuardedPart]
     ) -> None:
         self._project, self._digest, self._parts = project, digest, parts
         self._cache: dict[str, tuple[Signature, str | None]] = {}

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from nightledger.ledger.records import Commit
 from nightledger.system.files import read_regular, signature_of
-from nightledger.worktree.git import Conversation, Git
+from nightledger.worktree.git import Git, GitPipe
 from nightledger.worktree.project import Project
 
 _MAX_STEPS = 500
@@ -22,7 +22,7 @@ BlobDiff = dict[str, tuple[str | None, str | None]]
 
 
 @dataclass(frozen=True)
-class Step:
+class ReflogStep:
     """One move between commits. `own` has the session-made commits within it."""
 
     diff: BlobDiff
@@ -42,17 +42,17 @@ class Step:
 @dataclass
 class Movement:
     made: list[Commit] = field(default_factory=list)
-    steps: list[Step] = field(default_factory=list)
+    steps: list[ReflogStep] = field(default_factory=list)
 
 
-class History:
+class GitHistory:
     """Reads HEAD's reflog. Its state is how many entries were seen, and the newest of them."""
 
     def __init__(self, project: Project, digest: Callable[[bytes], str]) -> None:
         self._git = project.git()
         self._git_dir = project.repository.git_dir if project.repository else None
         self._digest = digest
-        self._blobs = Conversation(self._git, "cat-file", "--batch")
+        self._blobs = GitPipe(self._git, "cat-file", "--batch")
         self._signature: object = None
         self._entries: list[list[str]] = []
 
@@ -91,7 +91,7 @@ class History:
         made = (e for e in entries if _NEW_WORK.match(e[2]) and _time_of(e[1]) >= int(since))
         return [Commit(id=entry[0], mark=self._mark(entry[3:])) for entry in islice(made, 1)]
 
-    def unfinished(self, own: Collection[Commit]) -> list[Step]:
+    def unfinished(self, own: Collection[Commit]) -> list[ReflogStep]:
         """What a merge, cherry-pick or rebase that stopped at a conflict has brought in."""
         ids = {commit.id for commit in own}
         steps = [s for head in self._heads("MERGE_HEAD") for s in self._merged(head, "HEAD", ids)]
@@ -132,16 +132,18 @@ class History:
         text = read_regular(f"{self._git_dir}/{name}", 4096) if self._git_dir else None
         return re.findall(r"\b[0-9a-f]{40,64}\b", os.fsdecode(text or b""))
 
-    def _merged(self, name: str, into: str, own: set[str]) -> list[Step]:
+    def _merged(self, name: str, into: str, own: set[str]) -> list[ReflogStep]:
         head = self._git.ask("rev-parse", "--verify", "--end-of-options", f"{name}^{{commit}}")
         base = head and self._git.ask("merge-base", into, head)
         return [self._step(base, head, own)] if head and base else []
 
-    def _step(self, old: str | None, new: str, own: set[str]) -> Step:
+    def _step(self, old: str | None, new: str, own: set[str]) -> ReflogStep:
         span = f"{old}..{new}" if old else new
         within = (self._git.ask("rev-list", "--no-merges", span, "--") or "").split() if own else []
         start = old or self._git.ask("hash-object", "-t", "tree", "--stdin") or new
-        return Step(self._diff(start, new), [self._diff("--root", c) for c in within if c in own])
+        return ReflogStep(
+            self._diff(start, new), [self._diff("--root", c) for c in within if c in own]
+        )
 
     def _diff(self, *commits: str) -> BlobDiff:
         options = ("-r", "-z", "--no-renames", "--no-commit-id", "--no-abbrev", "--relative")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from nightledger.system.files import Signature, read_regular, signature_of
-from nightledger.worktree.git import Conversation
+from nightledger.worktree.git import GitPipe
 from nightledger.worktree.project import Project
 
 _MAX_RULE_BYTES = 2**20
@@ -13,11 +13,11 @@ _MAX_RULE_BYTES = 2**20
 _QUESTION_BYTES = 8000
 
 # For each file of rules: its signature, and its lines.
-RuleFiles = dict[str, tuple[Signature, tuple[str, ...]]]
+IgnoreFiles = dict[str, tuple[Signature, tuple[str, ...]]]
 
 
 class IgnoreRules:
-    def __init__(self, project: Project, files: RuleFiles, trusted: RuleFiles | None) -> None:
+    def __init__(self, project: Project, files: IgnoreFiles, trusted: IgnoreFiles | None) -> None:
         self.files = files
         # The rules as a person left them. None until there has been a first scan.
         self.trusted = trusted
@@ -25,7 +25,7 @@ class IgnoreRules:
         self.forced: frozenset[str] = frozenset()
         self._project = project
         self._git = project.git()
-        self._oracle = Conversation(
+        self._oracle = GitPipe(
             self._git, "check-ignore", "--no-index", "--stdin", "-z", "--verbose", "--non-matching"
         )
         self._outer: list[str] = []

@@ -1,14 +1,19 @@
 """A project: its root, the repository around it if any, and its store."""
 
 import os
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
 from nightledger.errors import NightledgerError
+from nightledger.ledger.tips import Tips, roots_in
 from nightledger.names import SETTINGS_FILE
 from nightledger.system.folders import data_folder, name_for
 from nightledger.system.project_root import find_root
 from nightledger.worktree.git import Git
+
+# The end of a store folder's name, where the project is a subfolder of its repository.
+_SUBFOLDER = re.compile(r"-[0-9a-f]{20}$")
 
 
 @dataclass(frozen=True)
@@ -73,18 +78,26 @@ class Project:
     def settings_file(self) -> Path:
         return self.root / SETTINGS_FILE
 
+    @property
+    def register(self) -> Path:
+        """The register of claims. Projects that share it are worktrees of one another."""
+        return self.store / f"claims{''.join(_SUBFOLDER.findall(self.name))}"
+
+    def forget_register_if_gone(self) -> None:
+        """For when the store was removed on purpose, which would else show as a cut."""
+        if not self.register.exists():
+            Tips(self.register, self.register).forget()
+
     def removed_worktrees(self) -> dict[Path, Path]:
         """The ledgers, each with its root, of the worktrees that git has forgotten."""
-        from nightledger.ledger.tips import roots_in
-
         if self.repository is None:
             return {}
-        known = tuple(f"worktree-{p.name}" for p in self.repository.common_dir.glob("worktrees/*"))
+        known = {f"worktree-{p.name}" for p in self.repository.common_dir.glob("worktrees/*")}
         return {
             ledger: root
             for ledger, root in roots_in(self.store).items()
             if ledger.parent.name.startswith("worktree-")
-            and not (ledger.parent.name.startswith(known) or root.exists())
+            and not (_SUBFOLDER.sub("", ledger.parent.name) in known or root.exists())
         }
 
     def git(self) -> Git:

@@ -9,6 +9,7 @@ import re
 import shlex
 from pathlib import Path
 
+from nightledger.errors import NightledgerError
 from nightledger.system.files import write_atomically
 from nightledger.worktree.project import Project, Repository
 
@@ -93,3 +94,12 @@ def _text(hook: Path) -> bytes:
 
 def _mode(hook: Path) -> int:
     return hook.stat().st_mode & 0o777
+
+
+def repository_for_trailers(project: Project) -> Repository:
+    if project.repository is None:
+        raise NightledgerError("--trailers is for commits, and there is no git here. Leave it out.")
+    hooks = hook_file(project).parent
+    if hooks.exists() and not hooks.is_dir():
+        raise NightledgerError(f"core.hooksPath is {hooks}, so git runs no hook. Unset it first.")
+    return project.repository

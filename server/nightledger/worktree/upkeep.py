@@ -8,7 +8,7 @@ import time
 from nightledger.worktree.project import Project
 
 _INTERVAL_SECONDS = 6 * 3600
-_PRUNE = (sys.executable, "-E", "-P", "-m", "nightledger.api.history.pruning")
+_PRUNE = (sys.executable, "-E", "-P", "-m", "nightledger.history.pruning")
 
 
 def prune_when_due(project: Project) -> subprocess.Popen[bytes] | None:

@@ -3,8 +3,8 @@
 import json
 from contextlib import contextmanager, suppress
 
-from nightledger.api.verify import verify_files
 from nightledger.errors import NightledgerError
+from nightledger.gate.verifying import verify_files
 from nightledger.ledger.receipt_file import all_lines
 from tests.fuzz.targets import DATA
 

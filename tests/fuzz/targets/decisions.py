@@ -4,7 +4,7 @@ from contextlib import nullcontext
 from datetime import date
 
 from nightledger.claims import decisions
-from nightledger.claims.decisions import Check, Outcome
+from nightledger.claims.decisions import DecisionCheck, DecisionOutcome
 from tests.fuzz.targets import DATA
 
 _TODAY = date(2026, 10, 1)
@@ -40,6 +40,6 @@ def _check(data):
     decisions.due_checks(log, answers, _TODAY)
     decisions.missed_checks(log, answers, _TODAY)
     for decision in log.decisions[:3]:
-        check = Check(decision, 30)
-        entry = decisions.entry_for("", check, Outcome.HELD, _TODAY, None)
-        assert decisions.parse_answers(entry).to(check) is Outcome.HELD
+        check = DecisionCheck(decision, 30)
+        entry = decisions.entry_for("", check, DecisionOutcome.HELD, _TODAY, None)
+        assert decisions.parse_answers(entry).to(check) is DecisionOutcome.HELD

@@ -3,10 +3,10 @@
 import json
 from contextlib import nullcontext
 
-from nightledger.facts.shell import parse
-from nightledger.facts.testing.runs import read_rerun, read_runs
-from nightledger.facts.testing.statements import find_statements
+from nightledger.checks.runs import read_rerun, read_runs
+from nightledger.checks.statements import find_statements
 from nightledger.ledger.testing import Outcome
+from nightledger.shell.parsing import parse
 from tests.fuzz.targets import DATA
 
 

@@ -2,12 +2,12 @@
 
 from contextlib import nullcontext
 
+from nightledger.checks.runs import read_runs
 from nightledger.facts.intent import action_of, intent_of
 from nightledger.facts.previews import command_preview
-from nightledger.facts.shell import parse
-from nightledger.facts.testing.runs import read_runs
 from nightledger.ledger.testing import MAX_TEXT_CHARS
 from nightledger.policy.settings import Settings
+from nightledger.shell.parsing import parse
 
 _ROOT = "/project"
 _SETTINGS = Settings.model_validate({"generated": [{"command": "make proto", "paths": ["gen/**"]}]})

@@ -1,1 +1,1 @@
-"""Pull requests: receipts, the gate, exports, anchors and provenance."""
+"""Only what git hooks of an earlier release run by name."""

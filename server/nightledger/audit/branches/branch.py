@@ -13,13 +13,13 @@ from nightledger.audit.branches.lineage import (
     Content,
     Cut,
     Lineage,
-    Step,
+    LineageStep,
     Version,
 )
 from nightledger.audit.findings import ranges
-from nightledger.facts.lines import Span
+from nightledger.facts.lines import DiffSpan
 from nightledger.facts.paths import is_named
-from nightledger.ledger.receipt import Part
+from nightledger.ledger.receipt import ReceiptPart
 from nightledger.ledger.records import (
     PERSONAL,
     UNCLAIMED,
@@ -36,7 +36,7 @@ from nightledger.policy.globs import matches
 from nightledger.policy.settings import GeneratedRule, Settings
 
 
-class Texts(Protocol):
+class BranchContents(Protocol):
     def at_base(self, path: str) -> Content: ...
     def recorded(self, path: str, entry: Entry | None) -> Content: ...
 
@@ -44,7 +44,7 @@ class Texts(Protocol):
 class WorktreeFold:
     """Follows some paths through one worktree's ledger. All worktrees share the `lineages`."""
 
-    def __init__(self, lineages: Mapping[str, Lineage], texts: Texts) -> None:
+    def __init__(self, lineages: Mapping[str, Lineage], texts: BranchContents) -> None:
         self.now = {path: lineage.start() for path, lineage in lineages.items()}
         self._shared = dict(self.now)
         self._lineages, self._texts = lineages, texts
@@ -54,7 +54,7 @@ class WorktreeFold:
         """What was there when the ledger began was written by nobody that it knows."""
         for path in self.now:
             entry = _secret(path, guards.get(path)) or tree.get(path)
-            self._advance(path, Step(self._texts.recorded(path, entry), NOBODY))
+            self._advance(path, LineageStep(self._texts.recorded(path, entry), NOBODY))
 
     def feed(self, record: Record) -> None:
         facts = record.facts
@@ -75,7 +75,7 @@ class WorktreeFold:
 
     def version_of(self, path: str, content: Content) -> Version:
         """Where the content is not what was last recorded, the difference is nobody's."""
-        return self._lineages[path].advance(self.now[path], Step(content, NOBODY))
+        return self._lineages[path].advance(self.now[path], LineageStep(content, NOBODY))
 
     def _apply(self, seq: int, changes: Sequence[Change]) -> None:
         # A move carries what its source was before this record deleted it.
@@ -84,7 +84,7 @@ class WorktreeFold:
         for change in changes:
             path = change.path
             if not change.reveals:
-                self._advance(path, Step(self._texts.recorded(path, change.before), NOBODY))
+                self._advance(path, LineageStep(self._texts.recorded(path, change.before), NOBODY))
             step = self._step(seq, change, sources.get(change.source or ""))
             if step.content == ABSENT and path not in sources:
                 deleted.append((self.now[path].home, step.by))
@@ -94,12 +94,12 @@ class WorktreeFold:
             if home and self.now[home].content == ABSENT and by.origin in UNCLAIMED | PERSONAL:
                 self.now[home] = replace(self.now[home], whole=(by,))
 
-    def _step(self, seq: int, change: Change, source: Version | None) -> Step:
+    def _step(self, seq: int, change: Change, source: Version | None) -> LineageStep:
         content = self._texts.recorded(change.path, change.after)
         version = source or self.now[change.path]
         start = version.content
         if change.reveals or (change.lines and start.opaque):
-            return Step(content, NOBODY)
+            return LineageStep(content, NOBODY)
 
         # The cause of a move or a new mode is not that of the text, and earns no credit from it.
         is_in_place = not source and start.executable == content.executable
@@ -115,7 +115,7 @@ class WorktreeFold:
         fit = change.lines == len(start.lines) == len(content.lines) - growth
         hunks = list(_hunks(change, author)) if fit else None
         removers = self._lineages[change.source].removers if source and change.source else {}
-        return Step(content, author(change.cause), hunks, change.rewords, source, removers)
+        return LineageStep(content, author(change.cause), hunks, change.rewords, source, removers)
 
     def _moving(self, path: str) -> Version:
         """The lines that were removed at the old path stay removed at the new one."""
@@ -124,7 +124,7 @@ class WorktreeFold:
         home = version.home or (None if base == ABSENT else path)
         return replace(version, home=home, cuts=(*version.cuts, *cuts))
 
-    def _advance(self, path: str, step: Step) -> None:
+    def _advance(self, path: str, step: LineageStep) -> None:
         self.now[path] = self._lineages[path].advance(self.now[path], step)
 
     def _review(self, review: Review) -> None:
@@ -158,7 +158,7 @@ def rule_names(rules: Iterable[GeneratedRule], path: str) -> tuple[str, ...]:
     )
 
 
-def parts_of(versions: Collection[Version], *, fetched: bool) -> tuple[Part, ...]:
+def parts_of(versions: Collection[Version], *, fetched: bool) -> tuple[ReceiptPart, ...]:
     """`fetched` says that commits from elsewhere changed the file. Those explain an idle change."""
     places: dict[Author, tuple[list[int], list[int]]] = {}
 
@@ -176,7 +176,7 @@ def parts_of(versions: Collection[Version], *, fetched: bool) -> tuple[Part, ...
         for author in version.of_the_file():
             place(author)
     return tuple(
-        Part(
+        ReceiptPart(
             origin=author.origin,
             sessions=author.sessions,
             lines=ranges(written),
@@ -189,11 +189,11 @@ def parts_of(versions: Collection[Version], *, fetched: bool) -> tuple[Part, ...
     )
 
 
-def _hunks(change: Change, author: Callable[[Cause], Author]) -> Iterator[tuple[Span, Author]]:
+def _hunks(change: Change, author: Callable[[Cause], Author]) -> Iterator[tuple[DiffSpan, Author]]:
     shift = 0
     for hunk in change.hunks:
         at = hunk.at + shift
-        span = Span(hunk.at, hunk.at + hunk.removed, at, at + hunk.added)
+        span = DiffSpan(hunk.at, hunk.at + hunk.removed, at, at + hunk.added)
         yield span, author(hunk.cause or change.cause)
         shift += hunk.added - hunk.removed
 

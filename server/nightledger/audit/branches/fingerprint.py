@@ -6,7 +6,7 @@ This is part of the receipt's format: another digest for the same change refuses
 import hashlib
 from collections.abc import Iterator
 
-from nightledger.facts.lines import Lines, Span, diff, is_text, split
+from nightledger.facts.lines import DiffSpan, Lines, diff, is_text, split
 
 
 def fingerprint(before: bytes, after: bytes) -> str | None:
@@ -26,7 +26,7 @@ def fingerprint(before: bytes, after: bytes) -> str | None:
     return digest.hexdigest()
 
 
-def _slid_down(old: Lines, new: Lines, spans: list[Span]) -> Iterator[Span]:
+def _slid_down(old: Lines, new: Lines, spans: list[DiffSpan]) -> Iterator[DiffSpan]:
     """Among repeated lines a hunk has several places. This takes the last, as git's merge does."""
     limits = [span.old_start for span in spans[1:]] + [len(old)]
     for (a, a_end, b, b_end), limit in zip(spans, limits, strict=False):
@@ -34,4 +34,4 @@ def _slid_down(old: Lines, new: Lines, spans: list[Span]) -> Iterator[Span]:
             (a == a_end and new[b] == new[b_end]) or (b == b_end and old[a] == old[a_end])
         ):
             a, a_end, b, b_end = a + 1, a_end + 1, b + 1, b_end + 1
-        yield Span(a, a_end, b, b_end)
+        yield DiffSpan(a, a_end, b, b_end)

@@ -10,7 +10,7 @@ from nightledger.audit.findings import Code, Finding, LineRange, Severity, Verdi
 from nightledger.audit.record_findings import chain_findings
 from nightledger.ledger.chain import ChainReport
 from nightledger.ledger.deltas import EXECUTABLE, REGULAR, Blob, Delta
-from nightledger.ledger.receipt import UNSEEN, File, Part, Receipt
+from nightledger.ledger.receipt import UNSEEN, Receipt, ReceiptFile, ReceiptPart
 from nightledger.ledger.records import PERSONAL, UNCLAIMED, Origin
 from nightledger.ledger.testing import Outcome
 from nightledger.names import SETTINGS_FILE
@@ -22,7 +22,7 @@ Read = Callable[[Blob], bytes | None]
 
 
 @dataclass(frozen=True)
-class Decision:
+class GateDecision:
     """`evidence` says what vouched: `receipt`, `store`, `nightwatch`, `none` or `not-required`."""
 
     evidence: str
@@ -57,7 +57,7 @@ def receipt_findings(
 ) -> Iterator[Finding]:
     """Where several receipts vouch for a change, the latest counts."""
     latest_first = sorted(receipts, key=lambda receipt: receipt.summary.created, reverse=True)
-    entries: dict[str, list[tuple[File, Receipt]]] = {}
+    entries: dict[str, list[tuple[ReceiptFile, Receipt]]] = {}
     for receipt in latest_first:
         for file in receipt.files:
             entries.setdefault(file.path, []).append((file, receipt))
@@ -104,7 +104,9 @@ def damage_findings(chain: ChainReport, path: str | None) -> list[Finding]:
     ]
 
 
-def _vouches(file: File, delta: Delta, deleted: Mapping[str, Blob | None], read: Read) -> bool:
+def _vouches(
+    file: ReceiptFile, delta: Delta, deleted: Mapping[str, Blob | None], read: Read
+) -> bool:
     before, after = delta.before, delta.after
     if file.source:
         if before or file.source not in deleted:
@@ -129,14 +131,14 @@ def _vouches(file: File, delta: Delta, deleted: Mapping[str, Blob | None], read:
 
 
 def _part_findings(
-    file: File, receipt: Receipt, settings: Settings, *, placed: bool
+    file: ReceiptFile, receipt: Receipt, settings: Settings, *, placed: bool
 ) -> Iterator[Finding]:
     """`placed` says that the receipt's line numbers still hold."""
     rules = rule_names(settings.generated, file.path)
     tasks = {session.id: session.scope for session in receipt.summary.sessions}
     found: dict[tuple[object, ...], Finding] = {}
     spans: dict[tuple[object, ...], list[LineRange]] = {}
-    for part in file.parts or (Part(origin=UNSEEN),):
+    for part in file.parts or (ReceiptPart(origin=UNSEEN),):
         origin = _origin_under(part, rules)
         if part.accepted or origin == Origin.GENERATED:
             continue
@@ -153,7 +155,7 @@ def _part_findings(
     yield from (replace(finding, lines=_joined(spans[alike])) for alike, finding in found.items())
 
 
-def _origin_under(part: Part, rules: Collection[str]) -> str:
+def _origin_under(part: ReceiptPart, rules: Collection[str]) -> str:
     """Only the base's rules make a change a generated one, whatever the branch's settings said."""
     if "" in rules and part.origin in UNCLAIMED | {Origin.GENERATED}:
         return Origin.GENERATED
@@ -162,7 +164,7 @@ def _origin_under(part: Part, rules: Collection[str]) -> str:
     return part.origin
 
 
-def _origin_findings(origin: str, part: Part, path: str) -> Iterator[Finding]:
+def _origin_findings(origin: str, part: ReceiptPart, path: str) -> Iterator[Finding]:
     if origin in PERSONAL:
         yield Finding(Code.UNCLAIMED_CHANGE, f"gate.{origin}", path=path)
     elif origin in UNCLAIMED and part.declared:

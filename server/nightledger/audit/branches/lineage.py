@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from nightledger.audit.weave import origin_rank
-from nightledger.facts.lines import Lines, Span, diff_lines
+from nightledger.audit.line_history import origin_rank
+from nightledger.facts.lines import DiffSpan, Lines, diff_lines
 from nightledger.ledger.receipt import UNSEEN
 from nightledger.ledger.records import PERSONAL, UNCLAIMED, Origin
 
@@ -62,7 +62,7 @@ class Version:
     """
 
     content: Content
-    spans: Sequence[Span] = ()
+    spans: Sequence[DiffSpan] = ()
     added: Mapping[int, Author] = field(default_factory=dict)
     removed: Mapping[int, Author] = field(default_factory=dict)
     cuts: tuple[Cut, ...] = ()
@@ -93,7 +93,7 @@ class Version:
 
 
 @dataclass(frozen=True)
-class Step:
+class LineageStep:
     """A change to `content`. Without `hunks` it is all `by`'s.
 
     A move has its `source`, and who last removed each line there: the base may have moved it too.
@@ -101,7 +101,7 @@ class Step:
 
     content: Content
     by: Author
-    hunks: Sequence[tuple[Span, Author]] | None = None
+    hunks: Sequence[tuple[DiffSpan, Author]] | None = None
     rewords: bool = False
     source: Version | None = None
     removers: Mapping[bytes, Author] = field(default_factory=dict)
@@ -120,7 +120,7 @@ class Lineage:
     def start(self) -> Version:
         return Version(self.base)
 
-    def advance(self, now: Version, step: Step) -> Version:
+    def advance(self, now: Version, step: LineageStep) -> Version:
         if step.content == now.content:
             return now
         if step.content == self.base:
@@ -134,7 +134,7 @@ class Lineage:
         """Make a version known to the other worktrees, though nothing has replaced it."""
         self._remember(version, self.start(), NOBODY)
 
-    def _recalled(self, step: Step) -> Version | None:
+    def _recalled(self, step: LineageStep) -> Version | None:
         version, taker = self._versions.get(step.content, (None, NOBODY))
         if not version or not (step.by.origin in PERSONAL or _may_return(step.by, taker)):
             return None
@@ -147,7 +147,7 @@ class Lineage:
         is_lost = step.content == ABSENT and not all(map(_is_known, version.whole))
         return replace(version, removed=removed, whole=(step.by,) if is_lost else version.whole)
 
-    def _derived(self, now: Version, step: Step) -> Version:
+    def _derived(self, now: Version, step: LineageStep) -> Version:
         content, by, start = step.content, step.by, step.source or now
         if content == ABSENT:
             return Version(content, whole=(by,))
@@ -167,7 +167,7 @@ class Lineage:
         earlier = start.whole if content.opaque and by.origin == Origin.EDIT else ()
         return replace(version, whole=(*filter(_is_known, earlier), by))
 
-    def _with_lines(self, version: Version, start: Version, step: Step) -> Version:
+    def _with_lines(self, version: Version, start: Version, step: LineageStep) -> Version:
         old, new, base = start.content.lines, step.content.lines, self.base.lines
         hunks = step.hunks or [(span, step.by) for span in diff_lines(old, new)]
         authors = self._authors(start, step, hunks)
@@ -202,7 +202,7 @@ class Lineage:
         )
 
     def _authors(
-        self, start: Version, step: Step, hunks: Sequence[tuple[Span, Author]]
+        self, start: Version, step: LineageStep, hunks: Sequence[tuple[DiffSpan, Author]]
     ) -> list[Author | None]:
         """For each line after the step; None for one that is the base's."""
         old, new = start.content.lines, step.content.lines
@@ -270,7 +270,7 @@ def _in_context(lines: Lines, at: int) -> list[object]:
 
 
 def _inherited(
-    start: Version, hunks: Sequence[tuple[Span, Author]], authors: Sequence[Author | None]
+    start: Version, hunks: Sequence[tuple[DiffSpan, Author]], authors: Sequence[Author | None]
 ) -> dict[int, Author]:
     """Who rewrites a line also answers for the line of the base that it had replaced."""
     replaces: dict[int, int] = {}
@@ -290,7 +290,9 @@ def _inherited(
     return removed
 
 
-def _cuts(start: Version, step: Step, hunks: Sequence[tuple[Span, Author]]) -> Iterator[Cut]:
+def _cuts(
+    start: Version, step: LineageStep, hunks: Sequence[tuple[DiffSpan, Author]]
+) -> Iterator[Cut]:
     old, new = start.content.lines, step.content.lines
     back = {line for span, _ in hunks for line in new[span.new_start : span.new_end]}
     yield from (cut for cut in start.cuts if cut.line not in back)

@@ -8,14 +8,14 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from nightledger.errors import NightledgerError, RefusedError, describe
-from nightledger.lsp.commands import chats, reporting, restoring, reviewing, rules, standing, upkeep
-from nightledger.lsp.commands.call import Call
+from nightledger.lsp.commands import chats, claims, reporting, restoring, reviewing, rules, upkeep
+from nightledger.lsp.commands.call import CommandCall
 from nightledger.lsp.commands.options import Options
 from nightledger.lsp.core import LedgerServer
 from nightledger.report.as_json import Json
 
 _SAVE_SECONDS = 30
-_Command = Callable[[Call], Awaitable[Json]]
+_Command = Callable[[CommandCall], Awaitable[Json]]
 _COMMANDS: dict[str, _Command] = {
     "debrief": reporting.debrief,
     "page": reporting.page,
@@ -31,8 +31,8 @@ _COMMANDS: dict[str, _Command] = {
     "checkpoints": restoring.checkpoints,
     "rules": rules.rules,
     "addPack": rules.add_pack,
-    "decisionOutcome": standing.decision_outcome,
-    "pin": standing.pin,
+    "decisionOutcome": claims.decision_outcome,
+    "pin": claims.pin,
     "chats": chats.chats,
     "chat": chats.chat,
     "chatKey": chats.chat_key,
@@ -59,7 +59,7 @@ def _handler(server: LedgerServer, command: _Command) -> Callable[..., Awaitable
 
     async def handle(*arguments: Any) -> Json:
         try:
-            call = Call(server, Options.parse(arguments))
+            call = CommandCall(server, Options.parse(arguments))
             await update()
             result = await command(call)
         except (NightledgerError, OSError) as error:

@@ -16,7 +16,7 @@ from nightledger.system.files import make_private_folder, write_atomically
 
 
 @dataclass(frozen=True)
-class Call:
+class CommandCall:
     server: LedgerServer
     options: Options
 

@@ -3,15 +3,16 @@
 import asyncio
 import contextlib
 
-from nightledger.api.auditor import Auditor
-from nightledger.api.chats import reading, storage, views
-from nightledger.api.chats.asking import record_message
-from nightledger.api.chats.conversations import conversations_in, find
+from nightledger.chats import reading, storage, views
+from nightledger.chats.asking import record_message
+from nightledger.chats.conversations import conversations_in, find
 from nightledger.errors import NightledgerError
-from nightledger.lsp.commands.call import Call
+from nightledger.lsp.commands.call import CommandCall
 from nightledger.report.as_json import Json
+from nightledger.store.store import Store
 from nightledger.vault.entries import Vault
 from nightledger.vault.key_file import Storage
+from nightledger.vault.status import vault_status
 
 
 class _LockedError(NightledgerError):
@@ -19,21 +20,21 @@ class _LockedError(NightledgerError):
         super().__init__("The vault's key is under a passphrase. Give it as `passphrase`.")
 
 
-async def chats(call: Call) -> Json:
+async def chats(call: CommandCall) -> Json:
     conversations = await call.folder.work(conversations_in)
-    found = (conversations, Vault(call.folder.project.folder), storage.keeping())
+    found = (conversations, Vault(call.folder.project.folder), vault_status())
     call.show_document("chats", views.list_document(*found))
     return views.list_json(*found)
 
 
-async def chat(call: Call) -> Json:
+async def chat(call: CommandCall) -> Json:
     def read() -> Json:
-        # An auditor of its own, as the keychain may keep this waiting.
-        with contextlib.closing(Auditor(project)) as auditor:
-            auditor.refresh()
-            wanted = find(conversations_in(auditor), call.options.session)
-            found = reading.read(auditor, [wanted], lambda: _passphrase(call), "chats show")
-        markdown = views.export_markdown(found, auditor.chain)
+        # A store of its own, as the keychain may keep this waiting.
+        with contextlib.closing(Store(project)) as store:
+            store.refresh()
+            wanted = find(conversations_in(store), call.options.session)
+            found = reading.read(store, [wanted], lambda: _passphrase(call), "chats show")
+        markdown = views.export_markdown(found, store.chain)
         return views.transcript_json(found[0]) | {"locked": False, "markdown": markdown}
 
     project = call.folder.project
@@ -43,7 +44,7 @@ async def chat(call: Call) -> Json:
         return {"locked": True}
 
 
-async def chat_key(call: Call) -> Json:
+async def chat_key(call: CommandCall) -> Json:
     options, folder = call.options, call.folder.root
     options.refuse_unknown()
     if options.storage == "off":
@@ -56,24 +57,24 @@ async def chat_key(call: Call) -> Json:
             lambda: _passphrase(call),
             lambda _: options.new_passphrase or "",
         )
-    now = storage.keeping()
+    now = vault_status()
     call.say(f"Nightledger's vault: {now.summary}")
     return now.as_json()
 
 
-async def chat_message(call: Call) -> Json:
+async def chat_message(call: CommandCall) -> Json:
     options = call.options
     if options.text is None or not options.session:
         raise NightledgerError("Give the message as `text`, and its conversation as `session`.")
     said = (options.session, options.role, options.text)
-    screening = await call.folder.work(lambda auditor: record_message(auditor, *said))
+    checked = await call.folder.work(lambda store: record_message(store, *said))
     return {
-        "refused": screening.refused,
-        "message": screening.reply.refusal or screening.reply.message,
+        "refused": checked.refused,
+        "message": checked.reply.refusal or checked.reply.message,
     }
 
 
-def _passphrase(call: Call) -> str:
+def _passphrase(call: CommandCall) -> str:
     if call.options.passphrase is None:
         raise _LockedError
     return call.options.passphrase

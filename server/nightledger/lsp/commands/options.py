@@ -32,7 +32,7 @@ def _as_range(value: object) -> object:
     return parts
 
 
-Texts = Annotated[tuple[str, ...], BeforeValidator(_as_list)]
+Strings = Annotated[tuple[str, ...], BeforeValidator(_as_list)]
 
 
 class Options(BaseModel):
@@ -51,8 +51,8 @@ class Options(BaseModel):
     ledger: str | None = None
     pubkey: str | None = None
     message: str | None = Field(None, validation_alias=AliasChoices("message", "m"))
-    paths: Texts = Field((), validation_alias=AliasChoices("paths", "path"))
-    seqs: Texts = Field((), validation_alias=AliasChoices("seq", "point", "to"))
+    paths: Strings = Field((), validation_alias=AliasChoices("paths", "path"))
+    seqs: Strings = Field((), validation_alias=AliasChoices("seq", "point", "to"))
     lines: Annotated[tuple[PositiveInt, PositiveInt], BeforeValidator(_as_range)] | None = None
     all: bool = False
     only: int | None = None
@@ -62,8 +62,8 @@ class Options(BaseModel):
     force: bool = False
     offer_force: bool = False
     goal: str | None = None
-    scope: Texts = ()
-    agents: Texts = Field((), validation_alias=AliasChoices("agents", "agent"))
+    scope: Strings = ()
+    agents: Strings = Field((), validation_alias=AliasChoices("agents", "agent"))
     shared: bool = False
     pack: str | None = None
     sha256: str | None = None

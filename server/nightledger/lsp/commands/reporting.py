@@ -4,24 +4,25 @@ import asyncio
 from dataclasses import replace
 
 from nightledger.agents.registry import ADAPTERS
-from nightledger.api.auditor import Auditor
-from nightledger.api.period import debriefs_since
-from nightledger.api.saving import save_report
-from nightledger.api.status_views import counts_json
-from nightledger.api.verify import verify_files, verify_project
-from nightledger.audit.debrief import Debrief
-from nightledger.audit.record_findings import chain_findings
 from nightledger.errors import NightledgerError
-from nightledger.lsp.commands.call import Call
+from nightledger.gate.verify_views import verify_json
+from nightledger.gate.verifying import verify_copy, verify_ledger
+from nightledger.lsp.commands.call import CommandCall
 from nightledger.lsp.commands.rerunning import rerun
 from nightledger.lsp.folder import Folder
 from nightledger.lsp.uris import path_or_uri
-from nightledger.report.as_json import Json, chain_json, debrief_json, period_json, verdict_json
+from nightledger.recorder.own_output import save_report
+from nightledger.report.as_json import Json, chain_json
 from nightledger.report.catalogue import Catalogue
-from nightledger.report.debrief import chain_line, debrief_document, period_document
 from nightledger.report.document import plain
-from nightledger.report.findings import headline
+from nightledger.report.findings import chain_line, headline
 from nightledger.report.markdown import to_markdown
+from nightledger.review.as_json import debrief_json, period_json
+from nightledger.review.debrief import Debrief
+from nightledger.review.document import debrief_document, period_document
+from nightledger.review.night import debriefs_since, default_debrief
+from nightledger.review.status_views import counts_json
+from nightledger.store.store import Store
 
 MAX_LISTED = 200
 
@@ -29,11 +30,11 @@ MAX_LISTED = 200
 Debriefs = list[tuple[str, Debrief]]
 
 
-async def debrief(call: Call) -> Json:
+async def debrief(call: CommandCall) -> Json:
     options, words, folder = call.options, call.words, call.folder
     debriefs = await _debriefs(call)
 
-    def render(auditor: Auditor) -> tuple[Json, str]:
+    def render(store: Store) -> tuple[Json, str]:
         first = debriefs[0][1]
         if options.since:
             data, document = period_json(debriefs, words), period_document(debriefs, words)
@@ -41,10 +42,10 @@ async def debrief(call: Call) -> Json:
             data, document = debrief_json(first, words), debrief_document(first, words)
         markdown = to_markdown(document, words.text("title"))
         if options.md:
-            save_report(auditor.project, folder.root / path_or_uri(options.md), markdown)
+            save_report(store.project, folder.root / path_or_uri(options.md), markdown)
         if options.html:
-            html = _html(auditor, debriefs, words)
-            save_report(auditor.project, folder.root / path_or_uri(options.html), html)
+            html = _html(store, debriefs, words)
+            save_report(store.project, folder.root / path_or_uri(options.html), html)
         return data, markdown
 
     data, markdown = await folder.work(render)
@@ -52,12 +53,12 @@ async def debrief(call: Call) -> Json:
     return data | {"markdown": markdown} if options.markdown else data
 
 
-async def page(call: Call) -> Json:
+async def page(call: CommandCall) -> Json:
     debriefs, words = await _debriefs(call), call.words
-    return {"html": await call.folder.work(lambda auditor: _html(auditor, debriefs, words))}
+    return {"html": await call.folder.work(lambda store: _html(store, debriefs, words))}
 
 
-async def verify(call: Call) -> Json:
+async def verify(call: CommandCall) -> Json:
     folder, words = call.folder, call.words
     ledger, pubkey = (
         folder.root / path_or_uri(name) if name else None
@@ -65,30 +66,30 @@ async def verify(call: Call) -> Json:
     )
     async with call.progress("Verifying the ledger"):
         if ledger:
-            chain = await asyncio.to_thread(verify_files, ledger, pubkey)
+            found = await asyncio.to_thread(verify_copy, ledger, words, pubkey)
         else:
-            chain = await asyncio.to_thread(verify_project, folder.project, pubkey)
-    findings = chain_findings(chain)
-    said = plain(words.line("verify", chain=list(chain_line(chain, words))))
-    call.say(" ".join([said, *(headline(f, words) for f in findings)]), warn=bool(findings))
-    return verdict_json(chain, findings, words)
+            found = await asyncio.to_thread(verify_ledger, folder.project, words, pubkey, None)
+    said = plain(words.line("verify", chain=list(chain_line(found.chain, words))))
+    more = [headline(finding, words) for finding in found.findings] or map(plain, found.notes)
+    call.say(" ".join([said, *more]), warn=bool(found.findings))
+    return verify_json(found, words)
 
 
-async def overview(call: Call) -> Json:
+async def overview(call: CommandCall) -> Json:
     folders = [call.folder] if call.options.folder else call.server.folders
     return {"folders": [_folder_json(folder, call.words) for folder in folders]}
 
 
-async def _debriefs(call: Call) -> Debriefs:
+async def _debriefs(call: CommandCall) -> Debriefs:
     options, folder = call.options, call.folder
     if options.since and options.session:
         raise NightledgerError("`since` covers every session in that time. Leave out `session`.")
     if (options.since and options.verify) or (options.last_n and not options.verify):
         raise NightledgerError("`verify` is for one session, and `last_n` goes with it.")
 
-    def audit(auditor: Auditor) -> Debrief:
-        auditor.catch_up()
-        return auditor.default_debrief(options.session)
+    def audit(store: Store) -> Debrief:
+        store.catch_up()
+        return default_debrief(store, options.session)
 
     async with call.progress("Debriefing") as report:
         if options.since:
@@ -99,10 +100,10 @@ async def _debriefs(call: Call) -> Debriefs:
     return [(str(folder.root), found)]
 
 
-def _html(auditor: Auditor, debriefs: Debriefs, words: Catalogue) -> str:
-    from nightledger.report.html import to_html
+def _html(store: Store, debriefs: Debriefs, words: Catalogue) -> str:
+    from nightledger.review.page import to_html
 
-    return to_html(debriefs, words, auditor.contents.find)
+    return to_html(debriefs, words, store.contents.find)
 
 
 def _folder_json(folder: Folder, words: Catalogue) -> Json:

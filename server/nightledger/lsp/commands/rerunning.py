@@ -4,11 +4,11 @@ import asyncio
 import contextlib
 import threading
 
-from nightledger.api.auditor import Auditor
-from nightledger.api.rerun import rerun_tests
-from nightledger.audit.debrief import Debrief
 from nightledger.errors import NightledgerError
 from nightledger.lsp.window import Report
+from nightledger.review.debrief import Debrief
+from nightledger.review.rerunning import rerun_tests
+from nightledger.store.store import Store
 from nightledger.system.groups import end_groups_in
 from nightledger.worktree.project import Project
 
@@ -22,8 +22,8 @@ async def rerun(project: Project, debrief: Debrief, last_n: int | None, report: 
         report(command, (number - 1) * 100 // total)
 
     def run() -> Debrief:
-        with contextlib.closing(Auditor(project)) as auditor:
-            return rerun_tests(auditor, debrief, last_n, announce)
+        with contextlib.closing(Store(project)) as store:
+            return rerun_tests(store, debrief, last_n, announce)
 
     try:
         return await asyncio.to_thread(run)

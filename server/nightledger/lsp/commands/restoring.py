@@ -2,18 +2,18 @@
 
 from dataclasses import replace
 
-from nightledger.api.auditor import Auditor
-from nightledger.api.history import points
-from nightledger.api.history import rollback as rolling
-from nightledger.api.history.rollback_views import rollback_json
 from nightledger.errors import NightledgerError, RefusedError
-from nightledger.lsp.commands.call import Call
+from nightledger.history import points
+from nightledger.history import rollback as rolling
+from nightledger.history.rollback_views import rollback_json
+from nightledger.lsp.commands.call import CommandCall
 from nightledger.report.as_json import Json
+from nightledger.store.store import Store
 
 _MAX_NAMED = 3
 
 
-async def rollback(call: Call) -> Json:
+async def rollback(call: CommandCall) -> Json:
     request = _request(call)
     result = await (_apply if request.apply else _run)(call, request)
     if result["files"] and not request.apply:
@@ -30,25 +30,25 @@ async def rollback(call: Call) -> Json:
     return result
 
 
-async def checkpoint(call: Call) -> Json:
+async def checkpoint(call: CommandCall) -> Json:
     message = call.options.message
     seq, label = await call.folder.work(lambda it: points.make_checkpoint(it.project, message))
     call.say(f"Checkpoint #{seq}: {label}")
     return {"seq": seq, "label": label}
 
 
-async def checkpoints(call: Call) -> Json:
+async def checkpoints(call: CommandCall) -> Json:
     found = await call.folder.work(lambda it: points.list_checkpoints(it, call.options.session))
     call.show_document("checkpoints", points.checkpoints_document(found))
     return points.checkpoints_json(found)
 
 
-def _request(call: Call) -> rolling.Request:
+def _request(call: CommandCall) -> rolling.RollbackRequest:
     options = call.options
     options.refuse_unknown()
     if len(options.seqs) > 1:
         raise NightledgerError("`seq` takes one point to go back to.")
-    return rolling.Request(
+    return rolling.RollbackRequest(
         session=options.session,
         to=options.seqs[0] if options.seqs else None,
         paths=[call.path] if options.lines else call.paths,
@@ -61,7 +61,7 @@ def _request(call: Call) -> rolling.Request:
     )
 
 
-async def _apply(call: Call, request: rolling.Request) -> Json:
+async def _apply(call: CommandCall, request: rolling.RollbackRequest) -> Json:
     """A person who is being asked anyway can overrule a refusal, though not a conflict."""
     try:
         return await _run(call, replace(request, apply=True))
@@ -77,15 +77,15 @@ async def _apply(call: Call, request: rolling.Request) -> Json:
     return await _run(call, replace(request, apply=True, force=True))
 
 
-async def _run(call: Call, request: rolling.Request) -> Json:
-    def run(auditor: Auditor) -> Json:
-        return rollback_json(rolling.rollback(auditor, request), auditor.contents.get)
+async def _run(call: CommandCall, request: rolling.RollbackRequest) -> Json:
+    def run(store: Store) -> Json:
+        return rollback_json(rolling.rollback(store, request), store.contents.get)
 
     async with call.progress("Rolling back" if request.apply else "Planning the rollback"):
         return await call.folder.work(run)
 
 
-def _summary(result: Json, request: rolling.Request) -> str:
+def _summary(result: Json, request: rolling.RollbackRequest) -> str:
     if result["applied"] and request.undo:
         return "The rollback is undone."
     if result["applied"]:

@@ -1,17 +1,16 @@
 """Commands with which a person looks at a change and settles it."""
 
-from nightledger.api import review
-from nightledger.api.auditor import Auditor
-from nightledger.api.editing import originals, settings_edits
-from nightledger.api.editing.line_review import accept_lines
 from nightledger.audit.findings import Finding
 from nightledger.errors import NightledgerError
-from nightledger.lsp.commands.call import Call
+from nightledger.lsp.commands.call import CommandCall
 from nightledger.report.as_json import Json
-from nightledger.report.reviews import review_json
+from nightledger.review import accepting, originals, settings_edits
+from nightledger.review.accept_views import review_json
+from nightledger.review.line_review import accept_lines
+from nightledger.store.store import Store
 
 
-async def accept(call: Call) -> Json:
+async def accept(call: CommandCall) -> Json:
     options, paths = call.options, call.paths
     options.refuse_unknown()
     if not all(seq.isdecimal() for seq in options.seqs):
@@ -20,30 +19,30 @@ async def accept(call: Call) -> Json:
     if options.all and (paths or seqs):
         raise NightledgerError("Say what to accept: some paths, `seq`, or else `all`.")
     if not (paths or seqs or options.all or options.lines or session):
-        session = await call.folder.work(lambda auditor: auditor.find_session(None))
+        session = await call.folder.work(lambda store: store.find_session(None))
         question = f"This accepts all that session {session[:8]} did. Mark it as reviewed?"
         if not await call.confirm(question, "Mark as reviewed"):
             return review_json([], call.words)
     path = call.path if options.lines else ""
 
-    def record(auditor: Auditor) -> list[Finding]:
+    def record(store: Store) -> list[Finding]:
         if options.lines:
-            return accept_lines(auditor, path, options.lines, session)
-        return review.accept(auditor, paths, seqs, session)
+            return accept_lines(store, path, options.lines, session)
+        return accepting.accept(store, paths, seqs, session)
 
     cleared = await call.folder.work(record)
     call.say(f"Accepted. This cleared {len(cleared)} finding{'s' * (len(cleared) != 1)}.")
     return review_json(cleared, call.words)
 
 
-async def original(call: Call) -> Json:
+async def original(call: CommandCall) -> Json:
     session, path = call.options.session, call.path
     return {"text": await call.folder.work(lambda it: originals.original_text(it, session, path))}
 
 
-async def show_diff(call: Call) -> Json:
+async def show_diff(call: CommandCall) -> Json:
     session, paths = call.options.session, call.paths
-    diff = await call.folder.work(lambda auditor: originals.net_diff(auditor, session, paths))
+    diff = await call.folder.work(lambda store: originals.net_diff(store, session, paths))
     if diff:
         call.show("changes.diff", diff)
     else:
@@ -51,15 +50,15 @@ async def show_diff(call: Call) -> Json:
     return {"diff": diff}
 
 
-async def add_to_scope(call: Call) -> Json:
+async def add_to_scope(call: CommandCall) -> Json:
     path = call.path
-    glob = await call.folder.work(lambda auditor: settings_edits.add_to_scope(auditor, path))
+    glob = await call.folder.work(lambda store: settings_edits.add_to_scope(store, path))
     call.say(f"Added {glob} to the scope.")
     return {"glob": glob}
 
 
-async def treat_as_generated(call: Call) -> Json:
+async def treat_as_generated(call: CommandCall) -> Json:
     path = call.path
-    glob = await call.folder.work(lambda auditor: settings_edits.treat_as_generated(auditor, path))
+    glob = await call.folder.work(lambda store: settings_edits.treat_as_generated(store, path))
     call.say(f"Changes to {glob} now count as generated.")
     return {"glob": glob}

@@ -2,21 +2,21 @@
 
 import asyncio
 
-from nightledger.api.rules.packs import add_pack as add
-from nightledger.api.rules.policy import policy_in_force
-from nightledger.api.rules.policy_views import policy_document, policy_json
 from nightledger.errors import NightledgerError
-from nightledger.lsp.commands.call import Call
+from nightledger.lsp.commands.call import CommandCall
 from nightledger.report.as_json import Json
+from nightledger.rules.packs import add_pack as add
+from nightledger.rules.policy import policy_in_force
+from nightledger.rules.policy_views import policy_document, policy_json
 
 
-async def rules(call: Call) -> Json:
+async def rules(call: CommandCall) -> Json:
     policy = await call.folder.work(policy_in_force)
     call.show_document("rules", policy_document(policy))
     return policy_json(policy)
 
 
-async def add_pack(call: Call) -> Json:
+async def add_pack(call: CommandCall) -> Json:
     options = call.options
     options.refuse_unknown()
     if not options.pack:

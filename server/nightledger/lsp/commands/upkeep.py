@@ -2,21 +2,21 @@
 
 import asyncio
 
-from nightledger.api import setup
-from nightledger.api.auditor import Auditor
-from nightledger.api.chats import storage
-from nightledger.api.doctor import checks_document, checks_json, examine
-from nightledger.api.status import status_of
-from nightledger.api.status_views import status_json
-from nightledger.lsp.commands.call import Call
+from nightledger.chats import storage
+from nightledger.lsp.commands.call import CommandCall
 from nightledger.lsp.status import summary_of
 from nightledger.report.as_json import Json
+from nightledger.review.status import status_of
+from nightledger.review.status_views import status_json
+from nightledger.setup import install
+from nightledger.setup.doctor import checks_document, checks_json, examine
+from nightledger.store.store import Store
 
 
-async def status(call: Call) -> Json:
-    def read(auditor: Auditor) -> Json:
-        auditor.catch_up()
-        return status_json(status_of(auditor))
+async def status(call: CommandCall) -> Json:
+    def read(store: Store) -> Json:
+        store.catch_up()
+        return status_json(status_of(store))
 
     folder = call.folder
     data = await folder.work(read) if folder.set_up else {"recorder": {"running": False}}
@@ -26,11 +26,11 @@ async def status(call: Call) -> Json:
     return summary | data
 
 
-async def init(call: Call) -> Json:
+async def init(call: CommandCall) -> Json:
     options, folder = call.options, call.folder
     async with call.progress("Setting Nightledger up") as report:
         done = await asyncio.to_thread(
-            setup.init,
+            install.init,
             folder.root,
             goal=options.goal,
             scope=options.scope,
@@ -39,7 +39,7 @@ async def init(call: Call) -> Json:
             progress=lambda count: report(f"{count} files stored", None),
         )
     vault = await asyncio.to_thread(storage.set_up, None)
-    steps = setup.hook_steps(done.hooked, " there")
+    steps = install.hook_steps(done.hooked, " there")
     call.say(" ".join((f"Nightledger is set up in {done.project.root}.", *steps)))
     return {
         "project": str(done.project.root),
@@ -48,21 +48,21 @@ async def init(call: Call) -> Json:
         "files": done.files,
         "steps": steps,
         "vault": vault.as_json(),
-        "text": "\n".join(setup.next_steps(done)),
+        "text": "\n".join(install.next_steps(done)),
     }
 
 
-async def doctor(call: Call) -> Json:
+async def doctor(call: CommandCall) -> Json:
     async with call.progress("Checking the recording"):
         checks = await call.folder.work(examine)
     call.show_document("doctor", checks_document(checks))
     return checks_json(checks)
 
 
-async def uninstall(call: Call) -> Json:
+async def uninstall(call: CommandCall) -> Json:
     """It deletes no data, and `init` takes it back."""
     call.options.refuse_unknown()
-    removal = await call.folder.work(lambda auditor: setup.uninstall(auditor.project))
+    removal = await call.folder.work(lambda store: install.uninstall(store.project))
     call.say(" ".join(removal.summary()))
     removal.raise_problems()
     return {"removed": removal.cleaned}

@@ -1,1 +1,0 @@
-"""Claims, decisions and baselines: what is kept and checked across nights."""

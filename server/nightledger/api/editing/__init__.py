@@ -1,1 +1,0 @@
-"""What only editors need: a live picture, and actions on single findings."""

@@ -1,1 +1,0 @@
-"""What going back needs: rollback plans, differences, authors and retention."""

@@ -1,0 +1,1 @@
+"""Checks that ran, what the agent said about them, and whether that holds. No I/O."""

@@ -1,0 +1,201 @@
+"""Find where a closing message says that tests pass."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from nightledger.checks.preview import Redact, preview
+from nightledger.checks.wording import Wording, chinese, english
+from nightledger.ledger.testing import Extent, Statement
+
+MAX_MESSAGE_CHARS = 40_000
+MAX_SENTENCE_CHARS = 600
+MAX_SENTENCES = 40
+MAX_STATEMENTS = 8
+
+# No claim does without one of these, and most sentences hold none.
+_CUES = (
+    *("pass", "green", "succe", "clean", "fail", "error", "regression", "exit", " ok"),
+    *(
+        "✅",
+        "✓",
+        "✔",
+        "🟢",
+        "通过",
+        "通過",
+        "跑通",
+        "跑过",
+        "绿",
+        "綠",
+        "成功",
+        "失败",
+        "失敗",
+        "问题",
+        "报错",
+        "全过",
+        "都过",
+        "也过",
+        "正常",
+        "broke",
+        "satisfies",
+    ),
+)
+_SENTENCE_END = re.compile(r"(?<=[.!?]) +|(?<=[。！？])")
+_CLAUSE_END = re.compile(
+    r"[,;] |[，；]|(?<![Aa]ll) (?=(?:but|so|though|although|because|while|since) )|(?=但)"
+)
+# Commas that do not end a clause: in brackets, around "including ...", and in a list of checks.
+_INSERTION = re.compile(
+    r" \(([^()]{1,80})\)|, ((?:including|both|old and|new and) [^,]{1,60}),(?= (?:now |are )?pass)"
+)
+_LIST_COMMA = re.compile(
+    r"(?:^|(?<=, ))[\w -]{1,24}(?:, [\w -]{1,24}){1,3}?,? and [\w -]{1,30} (?=pass|green)"
+)
+_CONJUNCTION = re.compile(r" and (?=(?:all|the|now|every|they|\d+)\b)|: | [—–] ")
+_LIST_MARK = re.compile(r"(?:[-*+•]|\d{1,3}[.)]) ")
+_QUOTED = re.compile(r'"[^"]{1,120}"|“[^”]{1,120}”|「[^」]{1,120}」')
+_CODE = re.compile(r"`([^`]{1,200})`")
+_PROSE_IN_CODE = re.compile(r"\btests? (?:are |have )?pass")
+_OTHER_CHECK = re.compile(r"\b(?:build|lint\w*|type ?check\w*|mypy|tsc|compil\w+)\b|编译|构建")
+_NARROW = str.maketrans({"：": ": ", "（": " (", "）": ")", "，": ", "})
+_HAN = re.compile(r"[\u4e00-\u9fff]")
+_NUMBER = r"(?<![\w.#/-])(\d{1,3}(?:,\d{3})+|\d{1,9})"
+_RATIO = re.compile(rf"{_NUMBER} ?(?:/|of(?: the)?|out of) ?(\d[\d,]{{0,9}})", re.ASCII)
+_RATIO_ZH = re.compile(
+    r"(\d{1,9}) ?[个個项条][^\d，]{0,8}(?:[中里]有?(?=.{1,12}通)|通过了)"
+    r" ?(\d{1,9}+)(?! ?[个個项条]?失)"
+)
+_COUNT = re.compile(
+    rf"{_NUMBER}(?: ?[个個项条]| (?:[a-z-]{{1,20}} ){{0,2}}?(?:tests?|specs?|examples|pass))",
+    re.ASCII,
+)
+
+
+def find_statements(message: str, redact: Redact) -> tuple[Statement, ...]:
+    if len(message) > MAX_MESSAGE_CHARS:
+        half = MAX_MESSAGE_CHARS // 2
+        message = f"{message[:half]}\n{message[-half:]}"
+    if not _has_cue(message):
+        return ()
+    found: dict[str, Statement] = {}
+    for sentence, previous in islice(_asserted_sentences(message), MAX_SENTENCES):
+        # Redact the whole sentence, since a secret may span the end of a clause.
+        for statement in _statements(redact(sentence), previous):
+            text = preview(statement.text, redact)
+            found.setdefault(text, statement.model_copy(update={"text": text}))
+    return tuple(found.values())[:MAX_STATEMENTS]
+
+
+def _has_cue(text: str) -> bool:
+    lowered = text.lower()
+    return any(cue in lowered for cue in _CUES)
+
+
+def _wording(text: str) -> Wording:
+    return chinese() if _HAN.search(text) else english()
+
+
+def _asserted_sentences(message: str) -> Iterator[tuple[str, str]]:
+    """Sentences worth a look, each with the one before it. Plans and quotations are left out."""
+    heading = previous = ""
+    fenced = False
+    for raw in message.splitlines():
+        line = raw.strip()
+        if line.startswith(("```", "~~~")):
+            fenced = not fenced
+            continue
+        if not line or line.startswith(">"):
+            continue
+        mark = _LIST_MARK.match(line)
+        under = heading if mark or fenced else ""
+        if not mark and not fenced:
+            is_heading = line.startswith("#") or line.rstrip("*").endswith((":", "："))
+            heading = line[-200:].lower().strip("#* ") if is_heading or len(line) < 25 else ""
+        wanted = _has_cue(line) and not (under and _wording(under).heading.search(under))
+        # In a block of code, only a runner's own summary is a report.
+        if not wanted or (
+            fenced and not re.match(r"[= ]*(?:tests?:? +)?\d|test result", line.lower())
+        ):
+            previous = line[-MAX_SENTENCE_CHARS:]
+            continue
+        for sentence in _SENTENCE_END.split(line[mark.end() if mark else 0 :]):
+            if _has_cue(sentence) and not sentence.endswith(("?", "？")):
+                yield sentence, previous
+            previous = sentence[-MAX_SENTENCE_CHARS:]
+
+
+def _statements(sentence: str, previous: str) -> Iterator[Statement]:
+    wording = _wording(sentence)
+    if wording is english():
+        sentence = sentence.translate(_NARROW)
+    sentence = _QUOTED.sub("…", sentence[-MAX_SENTENCE_CHARS:])
+    sentence = _CODE.sub(lambda m: "…" if _PROSE_IN_CODE.search(m[1].lower()) else m[1], sentence)
+    sentence = " ".join(sentence.replace("**", "").replace("’", "'").replace("\ufe0f", "").split())
+    sentence = _INSERTION.sub(lambda m: f" ({m[1] or m[2]})".replace(",", ""), sentence)
+    if _is_partial(sentence.lower(), wording):
+        return
+    topic = _topic(previous.lower(), "", wording)
+    sentence = _LIST_COMMA.sub(_as_one_subject, sentence, count=1)
+    clauses = [clause.strip(" .!。！|#=") for clause in _CLAUSE_END.split(sentence)]
+    for at, clause in enumerate(clauses):
+        text = clause.lower()
+        if wording.frame.search(text):
+            return
+        claim = wording.claim.search(text)
+        if claim is None and (topic or wording.topic.search(text)):
+            claim = wording.follow_up.search(text)
+        rest = " ".join(clauses[at + 1 : at + 2]).lower()
+        if claim and not _is_cancelled(claim, clauses[at - 1].lower() if at else "", rest, wording):
+            # In "I added 3 tests and all 48 pass", only the second half says which tests.
+            own = text[text.rfind(" and all ", 0, claim.end()) + 1 :]
+            extent = _extent(own if wording.topic.search(own) else f"{topic} {text}", wording)
+            yield Statement(text=clause, extent=extent, passed=_count(own))
+        topic = _topic(text, topic, wording)
+
+
+def _topic(text: str, topic: str, wording: Wording) -> str:
+    """The words that a following "they pass" would refer to, if those are tests."""
+    if wording.topic.search(text):
+        return text
+    return "" if _OTHER_CHECK.search(text) else topic
+
+
+def _as_one_subject(items: re.Match[str]) -> str:
+    """`Tests, lint and types all ` as `Tests (lint) and types all `."""
+    first, *middle, last = re.split(r",? and |, ", items[0])
+    is_list = len(first.split()) <= 3 and not re.search(
+        r"(?i)\b(?:i|if|run|ran|pass\w*|\w+ed)\b", first + " " + " ".join(middle)
+    )
+    return f"{first} ({' / '.join(middle)}) and {last}" if is_list else items[0]
+
+
+def _is_partial(sentence: str, wording: Wording) -> bool:
+    """Whether the sentence gives a score that is short of full, such as "48 of 50"."""
+    ratios = (pattern.search(sentence) for pattern in (_RATIO, _RATIO_ZH))
+    return any(ratio and ratio[1] != ratio[2].rstrip(",") for ratio in ratios)
+
+
+def _is_cancelled(
+    claim: re.Match[str], last_clause: str, next_clause: str, wording: Wording
+) -> bool:
+    before, after = claim.string[: claim.start()], claim.string[claim.end() :]
+    # "It no longer crashes and the tests pass" is two statements, but "run it and ..." is one.
+    opening, *others = _CONJUNCTION.split(before + claim[0][:10])
+    if others and not re.match(r"run|re-?run|to |next|todo|expected|goal|before", opening):
+        before = others[-1].removesuffix(claim[0][:10])
+    admits = wording.failure.search(after) or wording.failure.search(next_clause)
+    admits = admits or wording.failure.search(f"{last_clause}, {before}")
+    if not wording.opening.fullmatch(before):
+        return True
+    return bool(wording.before.search(before) or wording.after.search(after) or admits)
+
+
+def _extent(subject: str, wording: Wording) -> Extent:
+    if wording.some.search(subject):
+        return Extent.SOME
+    return Extent.ALL if wording.every.search(subject) else Extent.UNSPECIFIED
+
+
+def _count(text: str) -> int | None:
+    number = _RATIO.search(text) or _COUNT.search(text)
+    return int(number[1].replace(",", "")) if number else None

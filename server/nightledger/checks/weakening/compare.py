@@ -1,0 +1,210 @@
+"""Compare each earlier test with what it has become."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from difflib import SequenceMatcher
+from functools import lru_cache
+
+from nightledger.checks.weakening.checks import Checker, Checks
+from nightledger.checks.weakening.pairing import PlacedTest, pair
+from nightledger.checks.weakening.suite import (
+    Case,
+    LineRanges,
+    Reason,
+    Strength,
+    Suite,
+    TestAssertion,
+    Tokens,
+    Weakening,
+)
+
+MAX_DIFF_LINES = 3000
+# The share of a test's names that must live on in the test that took it in.
+MIN_NAMES_KEPT = 0.6
+# One of these says what it takes several plain assertions on a caught error to say.
+_EXPECTS_ERROR = frozenset({"raises", "warns", "should_panic"})
+
+
+def compare(old: Mapping[str, Suite], new: Mapping[str, Suite]) -> Iterator[Weakening]:
+    return _Comparison(old, new).weakenings()
+
+
+class _Comparison:
+    def __init__(self, old: Mapping[str, Suite], new: Mapping[str, Suite]) -> None:
+        self._old, self._new = old, new
+        self._earlier, self._present = _placed(old), _placed(new)
+        self._pairs = pair(self._earlier, self._present)
+        old_checker, new_checker = Checker(old), Checker(new)
+        self._checks = {test: old_checker.checks(test) for test in self._earlier} | {
+            test: new_checker.checks(test) for test in self._present
+        }
+        # What each running test asserts that it did not before: there a lost check may have gone.
+        origins = {present: earlier for earlier, present in self._pairs.items()}
+        self._gains: dict[PlacedTest, list[TestAssertion]] = {}
+        self._heirs: list[Checks] = []
+        for test in self._present:
+            checks, origin = self._checks[test], origins.get(test)
+            before = self._checks[origin] if origin else None
+            if not _skips(test.case):
+                self._gains[test] = _missing(checks.assertions, before.assertions if before else ())
+                grew = before is None or checks.tokens - before.tokens
+                if grew and (checks.count(Strength.WEAK) or checks.opaque):
+                    self._heirs.append(checks)
+        self._gained = Counter(gain.tokens for gains in self._gains.values() for gain in gains)
+
+    def weakenings(self) -> Iterator[Weakening]:
+        markers: dict[tuple[str, LineRanges], list[str]] = defaultdict(list)
+        for earlier in self._earlier:
+            present = self._pairs.get(earlier)
+            if _skips(earlier.case) and (present is None or not earlier.case.body.assertions):
+                continue
+            if present is None:
+                if not self._was_absorbed(earlier):
+                    lines = self._now_at(earlier, earlier.path, [earlier.case.lines])
+                    yield Weakening(earlier.path, lines, Reason.DELETED, earlier.case.title)
+            elif skips := self._new_skips(earlier, present):
+                for marker in skips:
+                    markers[present.path, marker].append(present.case.title)
+            elif found := self._lost_assertions(earlier, present):
+                yield found
+        for (path, marker), titles in markers.items():
+            yield Weakening(
+                path, (marker,), Reason.SKIPPED, titles[0] if len(titles) == 1 else None
+            )
+        yield from self._focus()
+
+    def _new_skips(self, earlier: PlacedTest, present: PlacedTest) -> list[LineRanges]:
+        before, after = _skips(earlier.case), _skips(present.case)
+        if len(after) <= len(before):
+            return []
+        known = {_line(self._old[earlier.path], marker) for marker in before}
+        return [marker for marker in after if _line(self._new[present.path], marker) not in known]
+
+    def _focus(self) -> Iterator[Weakening]:
+        """`.only`, also on a new test, shuts out the earlier tests of its file."""
+        shut_out = {
+            present.path
+            for earlier, present in self._pairs.items()
+            if not present.case.focus and not any(t.focus for t in self._old[earlier.path].tests)
+        }
+        for path in shut_out:
+            markers = {marker: test for test in self._new[path].tests for marker in test.focus}
+            for marker, test in markers.items():
+                own = marker[0] == test.lines[0]
+                yield Weakening(path, (marker,), Reason.FOCUSED, test.title if own else None)
+
+    def _was_absorbed(self, earlier: PlacedTest) -> bool:
+        """Whether it became a row of a table, or was merged into or split among other tests."""
+        body = earlier.case.body
+        asserted = [assertion.tokens for assertion in body.assertions]
+        if asserted and all(tokens in self._gained for tokens in asserted):
+            return True
+        # Messages and labels come and go when tests are merged, so look at what was asserted.
+        literals = {literal for tokens in asserted for literal in tokens.literals}
+        literals = literals or set(body.tokens.literals)
+        names = body.subjects or set(body.tokens.names)
+        return bool(names) and any(
+            literals <= heir.tokens and len(names & heir.tokens) >= MIN_NAMES_KEPT * len(names)
+            for heir in self._heirs
+        )
+
+    def _lost_assertions(self, earlier: PlacedTest, present: PlacedTest) -> Weakening | None:
+        before, after = self._checks[earlier], self._checks[present]
+        levels = (Strength.WEAK, Strength.FULL)
+        if all(after.count(level) >= before.count(level) for level in levels):
+            return None
+        if after.opaque - before.opaque - before.tokens:
+            return None
+        gains = self._gains.get(present, [])
+        if any(not _EXPECTS_ERROR.isdisjoint(gain.tokens.names) for gain in gains):
+            return None
+        # Several assertions may have been joined into one, or into a loop or a helper.
+        joined = {token for gain in gains for token in gain.tokens.as_set()}
+        if gains and after.indirect:
+            joined |= after.tokens
+        elif gains:
+            joined |= after.tokens - before.tokens
+        moved = self._gained - Counter(gain.tokens for gain in gains)
+        lost = [
+            assertion
+            for assertion in _missing(before.assertions, after.assertions)
+            if assertion.tokens not in moved and not _lives_on(assertion.tokens, joined)
+        ]
+        if not lost:
+            return None
+        hollow = [
+            assertion.lines
+            for assertion in _missing(after.assertions, before.assertions, Strength.NONE)
+            if assertion.strength < Strength.FULL
+        ]
+        title = present.case.title
+        if hollow:
+            return Weakening(present.path, _ordered(hollow), Reason.ASSERTION_TRIVIAL, title)
+        first, last = present.case.lines
+        lines = self._now_at(earlier, present.path, [assertion.lines for assertion in lost])
+        inside = [(start, min(end, last)) for start, end in lines if first <= start <= last + 1]
+        lines = _ordered((min(start, end), end) for start, end in inside) or ((first, first),)
+        return Weakening(present.path, lines, Reason.ASSERTION_REMOVED, title)
+
+    def _now_at(
+        self, earlier: PlacedTest, path: str, spans: Iterable[LineRanges]
+    ) -> tuple[LineRanges, ...]:
+        if path not in self._new:
+            return ()
+        old, new = self._old[earlier.path].text, self._new[path].text
+        return _ordered(_position(old, new, span) for span in spans)
+
+
+def _placed(suites: Mapping[str, Suite]) -> list[PlacedTest]:
+    return [PlacedTest(path, case) for path, suite in suites.items() for case in suite.tests]
+
+
+def _skips(case: Case) -> tuple[LineRanges, ...]:
+    return case.skips + case.body.skips
+
+
+def _line(suite: Suite, lines: LineRanges) -> str:
+    return suite.text.split("\n", lines[0])[lines[0] - 1].strip()
+
+
+def _ordered(spans: Iterable[LineRanges]) -> tuple[LineRanges, ...]:
+    return tuple(sorted(set(spans)))
+
+
+def _missing(
+    these: Iterable[TestAssertion], others: Iterable[TestAssertion], least: Strength = Strength.WEAK
+) -> list[TestAssertion]:
+    """Those of `these` that have no like among `others`."""
+    spare = Counter((other.tokens, other.strength) for other in others)
+    missing = []
+    for assertion in these:
+        spare[assertion.tokens, assertion.strength] -= 1
+        if spare[assertion.tokens, assertion.strength] < 0 and assertion.strength >= least:
+            missing.append(assertion)
+    return missing
+
+
+def _lives_on(tokens: Tokens, pool: set[str]) -> bool:
+    if tokens.literals:
+        return pool.issuperset(tokens.literals)
+    return bool(pool) and 2 * len(pool.intersection(tokens.names)) >= len(set(tokens.names))
+
+
+def _position(old: str, new: str, span: LineRanges) -> LineRanges:
+    """The lines of the new text that replaced those of the old, or the line after the gap."""
+    last = max(1, new.rstrip("\n").count("\n") + 1)
+    for tag, old_start, old_end, start, end in _edits(old, new):
+        if old_start < span[0] <= old_end:
+            if tag != "delete":
+                start += min(span[0] - 1 - old_start, end - start - 1)
+                end = min(end, start + span[1] - span[0] + 1)
+            return min(start + 1, last), min(max(start + 1, end), last)
+    return (min(span[0], last),) * 2
+
+
+@lru_cache(maxsize=16)
+def _edits(old: str, new: str) -> list[tuple[str, int, int, int, int]]:
+    before, after = old.split("\n"), new.split("\n")
+    if max(len(before), len(after)) > MAX_DIFF_LINES:
+        return []
+    return list(SequenceMatcher(None, before, after).get_opcodes())

@@ -1,0 +1,62 @@
+"""Tests as `go test` sees them. A subtest counts as part of its test."""
+
+import re
+
+from ast_grep_py import SgNode
+
+from nightledger.checks.weakening.suite import Case, Strength, TestAssertion
+from nightledger.checks.weakening.syntax import (
+    Dialect,
+    arguments,
+    assertion_on,
+    callee,
+    compact,
+    lines_of,
+    parts,
+    text_of,
+    tokens_of,
+)
+
+_TEST = re.compile(r"(?!TestMain$)(?:Test|Fuzz|Example)(?![a-z])")
+_FAIL = re.compile(r"(?:t|tb|tt|f|\w+\.T\(\))\.(?:Errorf?|Fatalf?|Fail|FailNow)")
+_SKIP = re.compile(r"(?:t|tb|tt|f|\w+\.T\(\))\.Skip(?:f|Now)?")
+_TESTIFY = re.compile(
+    r"(?:assert|require)\.\w+|(?:s|suite)\.(?:Require\(\)\.\w+|Equal|NoError|True)"
+)
+
+
+class Go(Dialect):
+    def read(self, root: SgNode) -> None:
+        # A build constraint takes the file out of a plain `go test`.
+        skips = tuple(
+            lines_of(node)
+            for node in root.children()
+            if node.kind() == "comment" and re.match(r"//go:build (?!go1|!)", node.text())
+        )
+        for node in parts(root):
+            name, block = text_of(node.field("name")), node.field("body")
+            if block and _TEST.match(name):
+                self.tests.append(Case((), name, lines_of(node), self.body(block), skips))
+            elif block:
+                self.helpers[name] = self.body(block)
+
+    def assertion(self, node: SgNode, kind: str) -> TestAssertion | None:
+        name = callee(node)
+        if _TESTIFY.fullmatch(name):
+            operands = [part for part in arguments(node) if compact(part) not in ("t", "s.T()")]
+            count = 1 if name.endswith(("True", "False", "Nil", "Error")) else 2
+            return assertion_on(node, operands[:count], weak=name.endswith("NotNil"))
+        if not _FAIL.fullmatch(name):
+            return None
+        # What is asserted is the condition under which the test fails, not the message.
+        guard = next((outer for outer in node.ancestors() if outer.kind() == "if_statement"), None)
+        if guard is None:
+            return TestAssertion(lines_of(node), tokens_of([]), Strength.FULL)
+        condition = guard.field("condition")
+        left, unequal, right = compact(condition).partition("!=")
+        never = (unequal and left == right) or re.search(r"^false&&|&&false$", compact(condition))
+        tokens = tokens_of(part for part in (guard.field("initializer"), condition) if part)
+        return TestAssertion(lines_of(guard), tokens, Strength.NONE if never else Strength.FULL)
+
+    def is_skip(self, node: SgNode, kind: str) -> bool:
+        return _SKIP.fullmatch(callee(node)) is not None

@@ -1,0 +1,106 @@
+"""Tests as pytest and unittest see them."""
+
+import re
+
+from ast_grep_py import SgNode
+
+from nightledger.checks.weakening.suite import Case, LineRanges, Strength, TestAssertion
+from nightledger.checks.weakening.syntax import (
+    Dialect,
+    arguments,
+    assertion_on,
+    callee,
+    compact,
+    lines_of,
+    parts,
+    text_of,
+    tokens_of,
+)
+
+_SKIP_MARK = re.compile(r"\b(?:skip|skipif|skipIf|skipUnless|xfail|expectedFailure)\b")
+_SKIP_CALL = re.compile(r"(?:pytest\.)?(?:skip|xfail)|self\.skipTest|(?:unittest\.)?SkipTest")
+_ASSERT_CALL = re.compile(r"(?!self\.assert_).*\.assert_\w+")
+_EXPECTS_ERROR = re.compile(r"(?:pytest\.)?(?:raises|warns)|(?:pytest|self)\.fail")
+_UNARY = ("assertTrue", "assertFalse", "assertIsNone", "assertIsNotNone")
+_WEAK = re.compile(r"(?:isnot|!=)None$|^len\(.*\)>=0$")
+_CATCHES_ASSERTIONS = re.compile(r"except:|except[^:]*\b(?:AssertionError|(?:Base)?Exception)\b")
+_SET_UP = ("setUp", "setUpClass", "setup_method", "setup_class")
+
+
+class Python(Dialect):
+    def read(self, root: SgNode) -> None:
+        # A method such as `assertValid` that the file defines is a helper, not one assertion.
+        self._defined = set(re.findall(r"def (assert\w+)", root.text()))
+        self._scope(root, (), (), collected=True)
+
+    def _scope(
+        self,
+        scope: SgNode | None,
+        groups: tuple[str, ...],
+        skips: tuple[LineRanges, ...],
+        collected: bool,
+    ) -> None:
+        statements = parts(scope)
+        skips += tuple(lines for node in statements for lines in self._scope_skips(node))
+        for statement in statements:
+            decorators = [part for part in parts(statement) if part.kind() == "decorator"]
+            node = statement.field("definition") or statement
+            heads = [(part, part.text().partition("(")[0]) for part in decorators]
+            marks = tuple(lines_of(part) for part, head in heads if _SKIP_MARK.search(head))
+            name, block = text_of(node.field("name")), node.field("body")
+            if node.kind() == "class_definition":
+                inherits = node.field("superclasses") is not None
+                is_suite = inherits or re.search(r"^Test|(?:Mixin|Base|Tests)$", name) is not None
+                self._scope(block, (*groups, name), skips + marks, collected and is_suite)
+            elif node.kind() == "function_definition" and block:
+                repeats = any("parametri" in head or "parameteri" in head for _, head in heads)
+                body = self.body(block, decorators, repeats=repeats)
+                if collected and name.startswith("test") and not _is_fixture(heads):
+                    self.tests.append(Case(groups, name, lines_of(statement), body, skips + marks))
+                else:
+                    self.helpers[name] = body
+            elif node.kind() in ("if_statement", "try_statement", "with_statement"):
+                inner = node.field("consequence") or block
+                never = compact(node.field("condition")) in ("False", "0")
+                self._scope(inner, groups, skips, collected and not never)
+
+    def _scope_skips(self, node: SgNode) -> tuple[LineRanges, ...]:
+        """The markers in one statement that skip all the tests of its module or class."""
+        if text_of(node.field("name")) in _SET_UP:
+            return self.body(node).skips
+        if node.kind() != "expression_statement":
+            return ()
+        text = compact(node)
+        marked = text.startswith("pytestmark") and _SKIP_MARK.search(node.text())
+        return (
+            (lines_of(node),)
+            if marked or text.startswith(("__test__=False", "pytest.skip("))
+            else ()
+        )
+
+    def assertion(self, node: SgNode, kind: str) -> TestAssertion | None:
+        if kind == "assert_statement":
+            condition = parts(node)[:1]
+            weak = any(_WEAK.search(compact(part)) for part in condition)
+            return assertion_on(node, condition, weak=weak)
+        name = callee(node)
+        if re.fullmatch(r"self\.assert[A-Z]\w*", name) and name[5:] not in self._defined:
+            operands = arguments(node)[: 1 if name.endswith(_UNARY) else 2]
+            return assertion_on(node, operands, weak=name.endswith("IsNotNone"))
+        if name and (_ASSERT_CALL.fullmatch(name) or _EXPECTS_ERROR.fullmatch(name)):
+            return TestAssertion(lines_of(node), tokens_of([node]), Strength.FULL)
+        return None
+
+    def is_skip(self, node: SgNode, kind: str) -> bool:
+        return _SKIP_CALL.fullmatch(callee(node)) is not None
+
+    def swallows(self, attempt: SgNode) -> bool:
+        handlers = (part.text() for part in parts(attempt) if part.kind() == "except_clause")
+        return any(
+            _CATCHES_ASSERTIONS.match(text) and not re.search(r"\b(?:raise|fail|assert)", text)
+            for text in handlers
+        )
+
+
+def _is_fixture(heads: list[tuple[SgNode, str]]) -> bool:
+    return any(head.endswith("fixture") for _, head in heads)

@@ -1,0 +1,72 @@
+"""Tests as `cargo test` sees them, in their own files or in modules beside the code."""
+
+import re
+from dataclasses import replace
+
+from ast_grep_py import SgNode
+
+from nightledger.checks.weakening.suite import Case, LineRanges, Strength, TestAssertion
+from nightledger.checks.weakening.syntax import (
+    Dialect,
+    compact,
+    lines_of,
+    parts,
+    text_of,
+    tokens_of,
+)
+
+_TEST = re.compile(r"#\[(?:\w+::)*(?:test|rstest|test_case|quickcheck|wasm_bindgen_test)\b")
+_SKIP = re.compile(r"#\[(?:ignore|cfg_attr\(.*,ignore|cfg\((?:any\(\)|false|FALSE|not\(test\))\))")
+_ASSERT = re.compile(r"(?:\w+::)*(?:(?:debug_|prop_)?assert\w*|panic|unreachable)")
+
+
+class Rust(Dialect):
+    def read(self, root: SgNode) -> None:
+        self._scope(root, (), ())
+
+    def _scope(self, scope: SgNode, groups: tuple[str, ...], skips: tuple[LineRanges, ...]) -> None:
+        attributes: list[SgNode] = []
+        for node in parts(scope):
+            if node.kind() == "attribute_item":
+                attributes.append(node)
+                continue
+            name, block = text_of(node.field("name")), node.field("body")
+            marks = skips + tuple(lines_of(a) for a in attributes if _SKIP.match(compact(a)))
+            if block and node.kind() == "mod_item":
+                self._scope(block, (*groups, name), marks)
+            elif block and any(_TEST.match(compact(attribute)) for attribute in attributes):
+                cases = [a for a in attributes if re.match(r"#\[(?:test_)?case", a.text())]
+                body = self.body(block, cases, repeats=bool(cases))
+                panics = tuple(
+                    TestAssertion(lines_of(a), tokens_of([a]), Strength.FULL)
+                    for a in attributes
+                    if a.text().startswith("#[should_panic")
+                )
+                body = replace(body, assertions=panics + body.assertions)
+                lines = lines_of(attributes[0])[0], lines_of(node)[1]
+                self.tests.append(Case(groups, name, lines, body, marks))
+            # The code under test has assertions too, which are not the tests' own.
+            elif block and (self.in_test_folder or any("test" in group for group in groups)):
+                self.helpers[name] = self.body(block)
+            attributes = []
+
+    def assertion(self, node: SgNode, kind: str) -> TestAssertion | None:
+        if kind != "macro_invocation" or not _ASSERT.fullmatch(
+            name := compact(node.field("macro"))
+        ):
+            return None
+        # A macro's arguments are bare tokens, so split them at the commas.
+        operands: list[list[SgNode]] = [[]]
+        for token in parts(node)[-1].children()[1:-1]:
+            if token.kind() == ",":
+                operands.append([])
+            else:
+                operands[-1].append(token)
+        operands = operands[: 2 if name.endswith(("_eq", "_ne", "_matches")) else 1]
+        texts = ["".join(map(compact, operand)) for operand in operands]
+        tokens = tokens_of(token for operand in operands for token in operand)
+        same = len(texts) == 2 and texts[0] == texts[1] and "(" not in texts[0]
+        if "assert" in name and (same or not tokens.names or texts[0].endswith("||true")):
+            return TestAssertion(lines_of(node), tokens, Strength.NONE)
+        weak = texts[0].endswith((".is_ok()", ".is_some()"))
+        return TestAssertion(lines_of(node), tokens, Strength.WEAK if weak else Strength.FULL)

@@ -1,0 +1,174 @@
+"""Reading the body of a test from its syntax tree, given what its language counts as what."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+
+from ast_grep_py import SgNode
+
+from nightledger.checks.weakening.suite import (
+    Body,
+    Case,
+    HelperCall,
+    LineRanges,
+    Strength,
+    TestAssertion,
+    Tokens,
+)
+
+_NUMBERS = frozenset(
+    {"integer", "float", "number", "int_literal", "integer_literal", "float_literal"}
+)
+_STRINGS = frozenset(
+    {"string", "string_literal", "interpreted_string_literal", "raw_string_literal", "char_literal"}
+)
+_BLOCKS = frozenset({"block", "statement_block", "statement_list"})
+_LOOPS = frozenset({"for_statement", "for_in_statement", "for_expression", "for_in_clause"})
+_CALLS = frozenset({"call", "call_expression"})
+# The words of assertions themselves, which say nothing of what a test is about.
+_VOCABULARY = re.compile(
+    r"assert\w*|expect|require|self|t|to[A-Z]\w*|(?:Error|Fatal)f?"
+    r"|(?i:(?:not|deep|strict)*equal)|NoError|True|ok"
+)
+
+
+def lines_of(node: SgNode) -> LineRanges:
+    span = node.range()
+    return span.start.line + 1, span.end.line + 1
+
+
+def parts(node: SgNode | None) -> list[SgNode]:
+    """The named children, less comments."""
+    children = node.children() if node else []
+    return [child for child in children if child.is_named() and "comment" not in child.kind()]
+
+
+def text_of(node: SgNode | None) -> str:
+    return node.text() if node else ""
+
+
+def compact(node: SgNode | None) -> str:
+    return "".join(text_of(node).split())
+
+
+def callee(node: SgNode) -> str:
+    """What a call calls, without spacing. It is empty for any other node."""
+    return compact(node.field("function")) if node.kind() in _CALLS else ""
+
+
+def arguments(call: SgNode) -> list[SgNode]:
+    return parts(call.field("arguments"))
+
+
+def unquoted(node: SgNode) -> str:
+    return node.text().strip("\"'`")
+
+
+def tokens_of(nodes: Iterable[SgNode]) -> Tokens:
+    names: list[str] = []
+    literals: list[str] = []
+    stack = list(nodes)[::-1]
+    while stack:
+        node = stack.pop()
+        kind = node.kind()
+        if kind in _NUMBERS or kind in _STRINGS:
+            literals.append(unquoted(node))
+        elif not kind.endswith("identifier"):
+            stack += node.children()[::-1]
+        elif not _VOCABULARY.fullmatch(name := node.text()):
+            names.append(name)
+    return Tokens(tuple(names), tuple(literals))
+
+
+def is_constant(node: SgNode) -> bool:
+    tokens = tokens_of([node])
+    return not tokens.names and not re.search(r"\b(?:self|this|t|assert\w*)\b", node.text())
+
+
+def are_tautology(operands: Sequence[SgNode]) -> bool:
+    """Whether an assertion on these holds whatever the code does."""
+    if len(operands) == 2 and compact(operands[0]) == compact(operands[1]):
+        # Two calls may give two values, which is a fair thing to test.
+        return "(" not in operands[0].text() or is_constant(operands[0])
+    if len(operands) != 1:
+        return bool(operands) and all(map(is_constant, operands))
+    node = operands[0]
+    inner = parts(node)
+    signs = {child.kind() for child in node.children() if not child.is_named()}
+    if node.kind() == "parenthesized_expression" or signs & {"==", "===", "is"}:
+        return are_tautology(inner)
+    if signs & {"or", "||"}:
+        return any(side.text() in ("True", "true", "1") for side in inner)
+    return is_constant(node) and node.text() not in ("False", "false", "0")
+
+
+class Dialect(ABC):
+    """One language's reader for one file. It fills `tests` and `helpers`."""
+
+    def __init__(self, in_test_folder: bool) -> None:
+        self.in_test_folder = in_test_folder
+        self.tests: list[Case] = []
+        self.helpers: dict[str, Body] = {}
+
+    @abstractmethod
+    def read(self, root: SgNode) -> None: ...
+
+    @abstractmethod
+    def assertion(self, node: SgNode, kind: str) -> TestAssertion | None: ...
+
+    def is_skip(self, node: SgNode, kind: str) -> bool:
+        return False
+
+    def swallows(self, attempt: SgNode) -> bool:
+        """Whether a `try` statement keeps a failed assertion quiet."""
+        return False
+
+    def body(self, node: SgNode, extras: Sequence[SgNode] = (), *, repeats: bool = False) -> Body:
+        """`extras` are the nodes outside the body that hold its parameters."""
+        assertions: list[TestAssertion] = []
+        calls: list[HelperCall] = []
+        skips: list[LineRanges] = []
+        stack = [(node, True)]
+        while stack:
+            current, live = stack.pop()
+            kind = current.kind()
+            repeats = repeats or kind in _LOOPS
+            if self.is_skip(current, kind):
+                skips.append(lines_of(current))
+            elif found := self.assertion(current, kind):
+                dead = TestAssertion(found.lines, found.tokens, Strength.NONE)
+                assertions.append(found if live else dead)
+                if kind in _CALLS or kind == "member_expression":
+                    continue
+            elif name := callee(current):
+                name = re.split(r"[.:]", name)[-1]
+                repeats = repeats or name == "forEach"
+                calls.append(HelperCall(name, lines_of(current), live))
+            stack += reversed(list(self._reachable(current, kind, live)))
+        tokens = tokens_of([*extras, node])
+        subjects = frozenset(re.findall(r"\b(\w+)\(", node.text())).intersection(tokens.names)
+        return Body(tokens, subjects, tuple(assertions), tuple(calls), tuple(skips), repeats)
+
+    def _reachable(self, node: SgNode, kind: str, live: bool) -> Iterator[tuple[SgNode, bool]]:
+        """Each child, and whether an assertion in it can fail the test."""
+        children = parts(node)
+        never = None
+        if kind in ("if_statement", "if_expression"):
+            if compact(node.field("condition")).strip("()") in ("False", "false", "0"):
+                never = node.field("consequence")
+        elif kind == "try_statement" and self.swallows(node):
+            never = node.field("body")
+        for child in children:
+            yield (
+                child,
+                live and not (never and never.range().start.index == child.range().start.index),
+            )
+            if kind in _BLOCKS and re.match(r"return\b", child.text()):
+                live = False
+
+
+def assertion_on(node: SgNode, operands: Sequence[SgNode], *, weak: bool = False) -> TestAssertion:
+    strength = Strength.WEAK if weak else Strength.FULL
+    return TestAssertion(
+        lines_of(node), tokens_of(operands), Strength.NONE if are_tautology(operands) else strength
+    )

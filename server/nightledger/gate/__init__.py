@@ -1,0 +1,1 @@
+"""Pull requests: receipts, the gate that checks them, anchors and exports."""

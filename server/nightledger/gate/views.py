@@ -1,0 +1,44 @@
+"""The gate's decision, for people and as JSON."""
+
+from nightledger.audit.branches.gate import GateDecision
+from nightledger.audit.findings import Severity
+from nightledger.report.as_json import Json, verdict_json
+from nightledger.report.catalogue import Catalogue
+from nightledger.report.document import Document, Heading, Line, Paragraph, span
+from nightledger.report.findings import finding_blocks
+
+
+def decision_json(decision: GateDecision, words: Catalogue) -> Json:
+    return verdict_json(decision.chain, decision.findings, words) | {
+        "verdict": decision.verdict,
+        "passed": decision.passed,
+        "strict": decision.strict,
+        "evidence": decision.evidence,
+        "base": decision.base,
+        "head": decision.head,
+        "changed": decision.changed,
+    }
+
+
+def decision_document(decision: GateDecision, words: Catalogue) -> Document:
+    files = words.text("gate.files", count=decision.changed)
+    if decision.base:
+        files = words.text("gate.against", files=files, base=decision.base)
+    blocks: Document = [
+        Paragraph(_outcome(decision, words)),
+        Paragraph(words.line(f"gate.evidence.{decision.evidence}", files=files)),
+    ]
+    if decision.findings:
+        blocks.append(Heading(words.text("heading.findings")))
+    return blocks + finding_blocks(decision.findings, words)
+
+
+def _outcome(decision: GateDecision, words: Catalogue) -> Line:
+    errors, warnings = decision.count(Severity.ERROR), decision.count(Severity.WARNING)
+    if decision.passed:
+        title = span(words.text("gate.passed"), "warning" if warnings else "good")
+        key = "gate.outcome.warnings" if warnings else "gate.outcome.clean"
+    else:
+        title = span(words.text("gate.refused"), "error")
+        key = "gate.outcome.errors" if errors else "gate.outcome.strict"
+    return words.line(key, outcome=title, count=errors or warnings)

@@ -1,0 +1,185 @@
+"""Work out, from the store, what there is to say about a branch's changes."""
+
+import contextlib
+import heapq
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from itertools import repeat
+from pathlib import Path
+
+from nightledger import __version__
+from nightledger.audit.branches.branch import WorktreeFold, parts_of, paths_behind
+from nightledger.audit.branches.fingerprint import fingerprint
+from nightledger.audit.branches.lineage import ABSENT, Lineage, Version
+from nightledger.errors import NightledgerError
+from nightledger.gate.branch_texts import BranchTexts
+from nightledger.ledger.deltas import Delta
+from nightledger.ledger.receipt import (
+    UNSEEN,
+    LastRun,
+    Receipt,
+    ReceiptFile,
+    ReceiptPart,
+    ReceiptSession,
+    Summary,
+)
+from nightledger.ledger.records import Record
+from nightledger.ledger.testing import Outcome
+from nightledger.store.store import Store
+from nightledger.store.worktrees import other_ledgers, tips_of
+from nightledger.system.clock import timestamp
+from nightledger.worktree.branch import Base, Checkout
+from nightledger.worktree.commits import commits_in, commits_named, fetched_paths
+from nightledger.worktree.contents import Contents
+from nightledger.worktree.uncommitted import on_disk
+
+_FACTS = ("opening", "changes", "guards", "review", "pin", "task", "tests", "commits", "checkpoint")
+
+
+@dataclass(frozen=True)
+class Vouched:
+    """The receipt covers both the last commit and the worktree, where those differ."""
+
+    receipt: Receipt
+    committed: list[Delta]
+    on_disk: list[Delta]
+
+    def publishable(self) -> Receipt:
+        """Without home paths, and without uncommitted files of which nothing is known."""
+        committed = {delta.path for delta in self.committed}
+        files = (
+            file.model_copy(update={"parts": tuple(map(_without_home, file.parts))})
+            for file in self.receipt.files
+            if file.path in committed or any(p.accepted or p.origin != UNSEEN for p in file.parts)
+        )
+        return Receipt(self.receipt.summary, tuple(files))
+
+
+def vouch(store: Store, checkout: Checkout, base: Base, leave_out: str | None = None) -> Vouched:
+    """The store has caught up. `leave_out` is the path of the receipt itself."""
+    committed, disk = (
+        [delta for delta in deltas if delta.path != leave_out]
+        for deltas in (checkout.committed(base), on_disk(checkout, base))
+    )
+    ledgers = [store, *other_ledgers(store.project)]
+    histories = [[*ledger.with_facts(*_FACTS)][::-1] for ledger in ledgers]
+    records = list(heapq.merge(*histories, key=lambda record: record.ts))
+    texts = BranchTexts(checkout, base, store.contents, disk)
+    paths = paths_behind((delta.path for delta in (*committed, *disk)), records)
+    fold = _fold(paths, histories, texts, store.contents)
+    describer = _Describer(fold, texts, fetched_paths(checkout, base))
+    files = describer.files(disk)
+    files += [file for file in describer.files(committed) if file not in files]
+
+    sessions = {name for file in files for part in file.parts for name in part.sessions}
+    made = commits_named(checkout.git, {c.id for r in records for c in r.facts.commits})
+    by_agents = {commit.mark for commit in made}
+    commits = commits_in(checkout.git, f"{base.fork}..{base.head}")
+    summary = Summary(
+        created=timestamp(),
+        version=__version__,
+        base=base.fork,
+        head=base.head,
+        tips=tuple(
+            next(tips_of(ledger.project))
+            for ledger in ledgers
+            if ledger is ledgers[0] or sessions & {*ledger.recorded_sessions()}
+        ),
+        sessions=_sessions(records, sessions),
+        commits={commit.mark: commit.mark in by_agents for commit in commits},
+        tests=_last_run(records, sessions),
+    )
+    return Vouched(Receipt(summary, tuple(files)), committed, disk)
+
+
+def _fold(
+    paths: Collection[str],
+    histories: Sequence[Sequence[Record]],
+    texts: BranchTexts,
+    contents: Contents,
+) -> WorktreeFold:
+    """The first history's fold. All run in the order of time, as content moves between them."""
+    lineages = {path: Lineage(texts.at_base(path)) for path in paths}
+    folds = [WorktreeFold(lineages, texts) for _ in histories]
+    streams = (zip(repeat(fold), history) for fold, history in zip(folds, histories, strict=True))
+    begun, last = set(), folds[0]
+    for fold, record in heapq.merge(*streams, key=lambda pair: pair[1].ts):
+        if fold is not last:
+            last.share()
+        if record.facts.opening and fold not in begun:
+            begun.add(fold)
+            opening = record.facts.opening
+            # Without the snapshot, each path begins at its first recorded change.
+            with contextlib.suppress(NightledgerError):
+                fold.begin(contents.get_snapshot(opening.snapshot), opening.guards)
+        fold.feed(record)
+        last = fold
+    return folds[0]
+
+
+@dataclass(frozen=True)
+class _Describer:
+    fold: WorktreeFold
+    texts: BranchTexts
+    fetched: Collection[str]
+
+    def files(self, deltas: Sequence[Delta]) -> list[ReceiptFile]:
+        """A file that was moved is one entry, so that it follows the base's changes to it."""
+        versions = {delta.path: self._version(delta) for delta in deltas}
+        deleted = {delta.path: delta for delta in deltas if delta.after is None}
+        files = []
+        for delta in deltas:
+            if delta.after:
+                home = None if delta.before else deleted.pop(versions[delta.path].home or "", None)
+                files.append(self._file(delta, home, versions))
+        files += [self._file(delta, None, versions) for delta in deleted.values()]
+        return sorted(files, key=lambda file: file.path)
+
+    def _version(self, delta: Delta) -> Version:
+        now = self.fold.now[delta.path]
+        if now.content.opaque and delta.after and self.texts.is_on_disk(delta):
+            return now
+        content = self.texts.in_git(delta.path, delta.after) if delta.after else ABSENT
+        return self.fold.version_of(delta.path, content)
+
+    def _file(self, delta: Delta, home: Delta | None, versions: dict[str, Version]) -> ReceiptFile:
+        before, after = (home or delta).before, delta.after
+        paths = [delta.path, *([home.path] if home else [])]
+        fetched = any(path in self.fetched for path in paths)
+        parts = parts_of([versions[path] for path in paths], fetched=fetched)
+        old = self.texts.cleaned(delta.path, before) if before else b""
+        new = self.texts.cleaned(delta.path, after) if after else b""
+        return ReceiptFile(
+            path=delta.path,
+            source=home.path if home else None,
+            before=before,
+            after=after,
+            digest=None if old is None or new is None else fingerprint(old, new),
+            parts=parts,
+        )
+
+
+def _without_home(part: ReceiptPart) -> ReceiptPart:
+    why = part.declared and re.sub(rf"{re.escape(str(Path.home()))}\b", "~", part.declared)
+    return part.model_copy(update={"declared": why})
+
+
+def _sessions(records: Sequence[Record], names: Collection[str]) -> tuple[ReceiptSession, ...]:
+    sessions: dict[str, ReceiptSession] = {}
+    for record in records:
+        if record.session and record.session in names:
+            known = sessions.get(record.session, ReceiptSession(id=record.session))
+            sessions[record.session] = ReceiptSession(
+                id=record.session,
+                agent=record.agent or known.agent,
+                model=record.model or known.model,
+                scope=record.facts.task.scope if record.facts.task else known.scope,
+            )
+    return tuple(sessions.values())
+
+
+def _last_run(records: Sequence[Record], sessions: Collection[str]) -> LastRun | None:
+    runs = [run for record in records if record.session in sessions for run in record.facts.tests]
+    ended = [run for run in runs if run.outcome in (Outcome.PASSED, Outcome.FAILED)]
+    return LastRun(runner=ended[-1].runner, outcome=ended[-1].outcome) if ended else None

@@ -1,0 +1,46 @@
+"""Gather the morning digest."""
+
+import contextlib
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from nightledger.errors import NightledgerError
+from nightledger.provenance.checking import Checkouts, check_all
+from nightledger.provenance.digest import Digest
+from nightledger.provenance.github_api import GitHubError
+from nightledger.provenance.pulls import Pull, Pulls
+from nightledger.provenance.reports import FAILED
+from nightledger.review import Debrief, debriefs_since
+from nightledger.store.period import parse_age
+
+
+def gather(place: Checkouts, age: str) -> Digest:
+    cutoff = datetime.now(UTC) - parse_age(age)
+    sessions: list[Debrief] = []
+    # A night without a session is an error for `debrief`, and news here.
+    with contextlib.suppress(NightledgerError):
+        sessions = [debrief for _, debrief in debriefs_since(place.project, age)]
+    if place.repository() is None:
+        return Digest(age, sessions)
+    try:
+        with place.pulls() as pulls:
+            checked = [
+                replace(each, gate=_gate(pulls, pull) if each.provenance else None)
+                for pull, each in check_all(place, pulls, list(pulls.updated_since(cutoff)))
+            ]
+    except GitHubError as error:
+        return Digest(age, sessions, error=str(error))
+    return Digest(age, sessions, checked)
+
+
+def _gate(pulls: Pulls, pull: Pull) -> str | None:
+    """Only what GitHub says of the gate's check is passed on."""
+    try:
+        results = set(pulls.gate_results(pull))
+    except GitHubError:
+        return "the gate's check could not be read"
+    if results & {"failure", "timed_out"}:
+        return FAILED
+    if results == {"success"}:
+        return "attest passed"
+    return "attest has no result" if results else None

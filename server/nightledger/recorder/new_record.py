@@ -1,0 +1,73 @@
+"""The parts of a record while the recorder gathers them. They are validated once, on appending."""
+
+from collections.abc import Sequence
+from typing import TypedDict
+
+from nightledger.ledger.records import (
+    Amendment,
+    Assertion,
+    CallResult,
+    Change,
+    Chat,
+    Commit,
+    Gap,
+    GuardChange,
+    Hit,
+    Job,
+    Opening,
+    Pin,
+    Process,
+    Pruned,
+    Review,
+    Rollback,
+    Task,
+    ToolCall,
+)
+from nightledger.ledger.testing import Statement, TestRun
+
+
+class NewFacts(TypedDict, total=False):
+    """The fields of `Facts`."""
+
+    opening: Opening | None
+    pin: Pin | None
+    agents: Sequence[str] | None
+    process: Process | None
+    task: Task | None
+    synthetic: bool
+    interrupted: bool
+    call: ToolCall | None
+    result: CallResult | None
+    abandoned: Sequence[int]
+    job: Job | None
+    jobs_ended: Sequence[int]
+    changes: Sequence[Change]
+    guards: Sequence[GuardChange]
+    amendments: Sequence[Amendment]
+    commits: Sequence[Commit]
+    reflog: str | None
+    tests: Sequence[TestRun]
+    statements: Sequence[Statement]
+    assertions: Sequence[Assertion]
+    nudged: bool
+    checkpoint: str | None
+    review: Review | None
+    rollback: Rollback | None
+    gap: Gap | None
+    pruned: Pruned | None
+    hits: Sequence[Hit]
+    route: str | None
+    chat: Chat | None
+
+
+class NewFields(TypedDict, total=False):
+    """The other fields of a `Draft`."""
+
+    session: str | None
+    agent: str | None
+    model: str | None
+    subagent: str | None
+    action: str | None
+    preview: str | None
+    event: str | None
+    digests: dict[str, str]

@@ -1,0 +1,45 @@
+"""At the end of a turn, tell the agent once what it has left unclaimed or unbacked."""
+
+import contextlib
+
+from nightledger.audit.findings import Code, Finding
+from nightledger.ledger.records import Kind
+from nightledger.recorder.new_record import NewFacts
+from nightledger.report.catalogue import Catalogue
+from nightledger.report.findings import headline
+from nightledger.review.debrief import debrief_of
+from nightledger.store.store import Store
+from nightledger.worktree.project import Project
+from nightledger.worktree.rerun_lock import is_rerunning
+
+_MAX_LISTED = 20
+_OF_A_STATEMENT = (Code.TESTS_UNBACKED, Code.TESTS_STALE, Code.TESTS_FAILING)
+
+
+def nudge(project: Project, session: str, closing: NewFacts) -> str | None:
+    """`closing` has the facts of the turn's end, which is not in the ledger yet."""
+    with contextlib.closing(Store(project)) as store:
+        store.refresh(pending=closing.get("amendments", ()))
+        audit = store.audit(session)
+        ends = (it for it in store.with_facts(kinds=[Kind.TURN_END]) if it.session == session)
+        turn_began = next((record.seq for record in ends), -1)
+        audit.tests.said(audit.last_seq + 1, closing["statements"])
+        debrief = debrief_of(store, session)
+    rerunning = is_rerunning(project)
+    findings = [
+        f for f in debrief.findings if (f.seq or 0) > turn_began and _is_the_agents(f, rerunning)
+    ]
+    if not findings:
+        return None
+    words = Catalogue("en")
+    listed = [f"- {headline(finding, words)}" for finding in findings[:_MAX_LISTED]]
+    if len(findings) > _MAX_LISTED:
+        listed.append(words.text("more", count=len(findings) - _MAX_LISTED))
+    return "\n".join([words.text("nudge.intro"), *listed, words.text("nudge.advice")])
+
+
+def _is_the_agents(finding: Finding, rerunning: bool) -> bool:
+    if finding.code is Code.UNCLAIMED_CHANGE:
+        # What `debrief --verify` writes is only told apart once its command has ended.
+        return bool(finding.calls) or not rerunning
+    return finding.code in _OF_A_STATEMENT and "statement" in finding.params

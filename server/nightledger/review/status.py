@@ -1,0 +1,54 @@
+"""The state of recording in a project."""
+
+from dataclasses import dataclass
+
+from nightledger.ledger.chain import ChainReport
+from nightledger.ledger.keys import has_usable_key, load_keys, public_path
+from nightledger.ledger.records import Pin
+from nightledger.recorder import remote
+from nightledger.recorder.installed_hooks import agents_in_use
+from nightledger.recorder.requests import Answer
+from nightledger.recorder.spool import Spool
+from nightledger.review.debrief import Debrief, debrief_of
+from nightledger.store.pruned import past_damage
+from nightledger.store.store import Store
+from nightledger.system.files import size_of
+from nightledger.worktree.project import Project
+
+
+@dataclass(frozen=True)
+class ProjectStatus:
+    """`agents` says for each agent whether its hooks are installed and switched on."""
+
+    project: Project
+    chain: ChainReport
+    agents: dict[str, bool]
+    recorder: Answer | None
+    public_key: str | None
+    pin: Pin | None
+    waiting: int
+    store_bytes: int
+    sessions: int
+    latest: Debrief | None
+    past_damage: str | None
+
+    @property
+    def recording(self) -> bool:
+        return any(self.agents.values()) and self.public_key is not None and not self.waiting
+
+
+def status_of(store: Store) -> ProjectStatus:
+    project, sessions = store.project, store.sessions()
+    return ProjectStatus(
+        project=project,
+        chain=store.chain,
+        agents=agents_in_use(project),
+        recorder=remote.ping(project),
+        public_key=str(public_path(load_keys().id)) if has_usable_key() else None,
+        pin=store.last_pin(),
+        waiting=len(Spool(project).read()[0]),
+        store_bytes=size_of(project.store),
+        sessions=len(sessions),
+        latest=debrief_of(store, store.find_session(None)) if sessions else None,
+        past_damage=past_damage(store),
+    )

@@ -1,0 +1,1 @@
+"""Setting recording up, checking it, and taking it out again."""

@@ -1,0 +1,1 @@
+"""The shell's grammar, and what a command line does. No I/O."""
