@@ -5,7 +5,8 @@ import pytest
 from pygls.exceptions import JsonRpcException
 
 from nightledger.errors import NightledgerError
-from nightledger.lsp.commands.options import Options
+from nightledger.lsp.commands import COMMANDS
+from nightledger.lsp.commands.options import given_in, options_for
 from tests.harness.project import APP
 from tests.harness.report import UNCLAIMED
 from tests.harness.waiting import HANG, has_ended, wait_until
@@ -56,11 +57,26 @@ async def test_quiet_commands_only_return_json(project, agent):
         for name, options, reason in (
             ("debrief", {"session": "nobody"}, "No session starts with"),
             ("rollback", {"file": FILE, "apply": True}, "no option `file`"),
+            ("rollback", {"all": True, "apply": True}, "no option `all`"),
+            ("rollback", {"since": "1h", "apply": True}, "no option `since`"),
             ("accept", {"path": "../other"}, "outside the project"),
             ("status", {"folder": "/nowhere"}, "no folder that is open"),
         ):
             with pytest.raises(JsonRpcException, match=reason):
                 await editor.run(name, **options)
+        assert "nine = 99" in project.read(FILE)
+
+
+async def test_verify_tells_of_damage_that_was_pruned_away(project, agent):
+    agent.stop()
+    project.run("stop")
+    ledger = project.ledger_files()[-1]
+    ledger.write_bytes(b"".join(ledger.read_bytes().splitlines(keepends=True)[:-2]))
+    project.run("prune", "--all")
+    async with editing(project) as editor:
+        found = await editor.run("verify")
+        [note] = [note for note in found["notes"] if "stays on record" in note]
+        assert found == project.verify() and note in editor.client.messages[-1].message
 
 
 async def test_rerun_shows_progress_and_ends_with_the_editor(project, agent, tmp_path):
@@ -92,26 +108,26 @@ async def test_rerun_shows_progress_and_ends_with_the_editor(project, agent, tmp
 
 
 @pytest.mark.parametrize(
-    ("given", "name", "expected"),
+    ("command", "given", "name", "expected"),
     [
-        ({"last-n": 2}, "last_n", 2),
-        ({"lastN": "2"}, "last_n", 2),
-        ({"--last_n": 2, "json": True}, "last_n", 2),
-        ({"path": "a"}, "paths", ("a",)),
-        ({"paths": ["a", "b"], "path": None}, "paths", ("a", "b")),
-        ({"seq": 0}, "seqs", ("0",)),
-        ({"lines": [[3, 4]]}, "lines", (3, 4)),
-        ({"lines": "3-4"}, "lines", (3, 4)),
-        ({"lines": 3}, "lines", (3, 3)),
+        ("debrief", {"last-n": 2}, "last_n", 2),
+        ("debrief", {"lastN": "2"}, "last_n", 2),
+        ("debrief", {"--last_n": 2, "json": True}, "last_n", 2),
+        ("accept", {"path": "a"}, "path", ("a",)),
+        ("accept", {"paths": ["a", "b"], "path": None}, "path", ("a", "b")),
+        ("original", {"paths": ["a"]}, "path", "a"),
+        ("rollback", {"seq": 0}, "seq", "0"),
+        ("rollback", {"to": "turn:1"}, "seq", "turn:1"),
+        ("rollback", {"lines": [[3, 4]]}, "lines", (3, 4)),
+        ("rollback", {"lines": "3-4"}, "lines", (3, 4)),
+        ("rollback", {"lines": 3}, "lines", (3, 3)),
     ],
 )
-def test_options_take_each_spelling(given, name, expected):
-    options = Options.parse([given])
-    options.refuse_unknown()
-    assert getattr(options, name) == expected
+def test_options_take_each_spelling(command, given, name, expected):
+    assert options_for(COMMANDS[command], given_in([given]))[name] == expected
 
 
-@pytest.mark.parametrize("given", [["abc"], [{}, {}], [{"lastN": 0}], [{"lines": []}]])
+@pytest.mark.parametrize("given", [["abc"], [{}, {}], [{"seq": "x"}], [{"lines": []}]])
 def test_wrong_options_are_refused(given):
     with pytest.raises(NightledgerError):
-        Options.parse(given)
+        options_for(COMMANDS["accept"], given_in(given))

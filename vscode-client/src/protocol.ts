@@ -150,5 +150,5 @@ export interface Results {
   rollback: Rollback;
   rules: { rules: Rule[]; packs: string[]; notices: string[] };
   uninstall: unknown;
-  verify: { chain: Chain; findings: Finding[] };
+  verify: { chain: Chain; findings: Finding[]; notes: string[] };
 }

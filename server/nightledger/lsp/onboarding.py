@@ -4,7 +4,6 @@ from nightledger.errors import NightledgerError, describe
 from nightledger.lsp import window
 from nightledger.lsp.commands import upkeep
 from nightledger.lsp.commands.call import CommandCall
-from nightledger.lsp.commands.options import Options
 from nightledger.lsp.core import FOLDER_CHANGED, LedgerServer
 from nightledger.lsp.folder import Folder
 from nightledger.system.project_root import is_too_wide
@@ -20,7 +19,7 @@ def register(server: LedgerServer) -> None:
             window.say(server, f"{said} Run `nightledger init` there.")
         elif await window.confirm(server, said, "Set up recording", seconds=None):
             try:
-                await upkeep.init(CommandCall(server, Options(folder=str(folder.root))))
+                await upkeep.init(CommandCall(server, folder.root))
             except (NightledgerError, OSError) as error:
                 window.say(server, describe(error), warn=True)
             await folder.update()

@@ -7,12 +7,12 @@ import { count, inert, isDamaged } from "../text";
 import type { InFolder } from "./folders";
 
 export async function verify(server: Server, options: InFolder): Promise<void> {
-  const { chain, findings } = await withProgress("Verifying the ledger", () =>
+  const { chain, findings, notes } = await withProgress("Verifying the ledger", () =>
     server.call("verify", options),
   );
   const state = `The chain is ${chain.state}, with ${count(chain.records, "record")}.`;
   const [first] = findings;
-  if (!first) tell("info", state);
+  if (!first) tell("info", [state, ...notes].join(" "));
   else {
     tell(isDamaged(chain) ? "error" : "warning", `${state} ${first.message} ${first.advice}`, {
       "Open Debrief": ["nightledger.debrief", { folder: options.folder }],

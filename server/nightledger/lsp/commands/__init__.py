@@ -1,55 +1,38 @@
 """The commands of `workspace/executeCommand`. Each returns the JSON of the command line's."""
 
 import asyncio
+import inspect
 from collections.abc import Awaitable, Callable
 from typing import Any
 
 from lsprotocol import types
+from pydantic.alias_generators import to_camel
 from pygls.exceptions import JsonRpcException
 
 from nightledger.errors import NightledgerError, RefusedError, describe
 from nightledger.lsp.commands import chats, claims, reporting, restoring, reviewing, rules, upkeep
 from nightledger.lsp.commands.call import CommandCall
-from nightledger.lsp.commands.options import Options
+from nightledger.lsp.commands.options import given_in, options_for
 from nightledger.lsp.core import LedgerServer
 from nightledger.report.as_json import Json
 
 _SAVE_SECONDS = 30
-_Command = Callable[[CommandCall], Awaitable[Json]]
-_COMMANDS: dict[str, _Command] = {
-    "debrief": reporting.debrief,
-    "page": reporting.page,
-    "verify": reporting.verify,
-    "overview": reporting.overview,
-    "accept": reviewing.accept,
-    "original": reviewing.original,
-    "showDiff": reviewing.show_diff,
-    "addToScope": reviewing.add_to_scope,
-    "treatAsGenerated": reviewing.treat_as_generated,
-    "rollback": restoring.rollback,
-    "checkpoint": restoring.checkpoint,
-    "checkpoints": restoring.checkpoints,
-    "rules": rules.rules,
-    "addPack": rules.add_pack,
-    "decisionOutcome": claims.decision_outcome,
-    "pin": claims.pin,
-    "chats": chats.chats,
-    "chat": chats.chat,
-    "chatKey": chats.chat_key,
-    "chatMessage": chats.chat_message,
-    "status": upkeep.status,
-    "init": upkeep.init,
-    "doctor": upkeep.doctor,
-    "uninstall": upkeep.uninstall,
+EditorCommand = Callable[..., Awaitable[Json]]
+# Each public coroutine of these modules is a command: `add_pack` is `nightledger.addPack`.
+COMMANDS: dict[str, EditorCommand] = {
+    to_camel(name): run
+    for module in (reporting, reviewing, restoring, rules, claims, chats, upkeep)
+    for name, run in inspect.getmembers(module, inspect.iscoroutinefunction)
+    if run.__module__ == module.__name__ and not name.startswith("_")
 }
 
 
 def register(server: LedgerServer) -> None:
-    for name, command in _COMMANDS.items():
+    for name, command in COMMANDS.items():
         server.command(f"nightledger.{name}")(_handler(server, command))
 
 
-def _handler(server: LedgerServer, command: _Command) -> Callable[..., Awaitable[Json]]:
+def _handler(server: LedgerServer, command: EditorCommand) -> Callable[..., Awaitable[Json]]:
     async def update() -> None:
         # A report right after a save must not show it as the agent's.
         if server.saves_under_way:
@@ -59,9 +42,10 @@ def _handler(server: LedgerServer, command: _Command) -> Callable[..., Awaitable
 
     async def handle(*arguments: Any) -> Json:
         try:
-            call = CommandCall(server, Options.parse(arguments))
+            call, given = CommandCall.taken_from(server, given_in(arguments))
+            options = options_for(command, given)
             await update()
-            result = await command(call)
+            result = await command(call, **options)
         except (NightledgerError, OSError) as error:
             raise JsonRpcException(
                 describe(error),

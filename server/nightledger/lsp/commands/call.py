@@ -1,14 +1,16 @@
-"""One call of a command: its options, its folder, and how it may speak to the person."""
+"""One call of a command: its folder, and how it may speak to the person."""
 
+from collections.abc import Iterable
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
+from pathlib import Path
 
 from nightledger.errors import NightledgerError
 from nightledger.lsp import window
-from nightledger.lsp.commands.options import Options
 from nightledger.lsp.core import LedgerServer
 from nightledger.lsp.folder import Folder
 from nightledger.lsp.uris import path_or_uri
+from nightledger.report.as_json import Json
 from nightledger.report.catalogue import Catalogue
 from nightledger.report.document import Document
 from nightledger.report.markdown import to_markdown
@@ -17,48 +19,57 @@ from nightledger.system.files import make_private_folder, write_atomically
 
 @dataclass(frozen=True)
 class CommandCall:
+    """It holds the keys that every command takes. `named` is the folder, or a file in it."""
+
     server: LedgerServer
-    options: Options
+    named: Path | None = None
+    quiet: bool = False
+    lang: str = "en"
+
+    @classmethod
+    def taken_from(cls, server: LedgerServer, given: Json) -> "tuple[CommandCall, Json]":
+        """Also gives the keys that are left for the command."""
+        rest, path = dict(given), given.get("path", [])
+        files = (path_or_uri(str(name)) for name in (path if isinstance(path, list) else [path]))
+        named = next((it.parent.resolve() / it.name for it in files if it.is_absolute()), None)
+        named = path_or_uri(str(rest.pop("folder"))).resolve() if "folder" in rest else named
+        quiet, lang = rest.pop("quiet", False), rest.pop("lang", "en")
+        return cls(server, named, quiet not in (False, "false"), str(lang)), rest
 
     @property
     def folder(self) -> Folder:
-        """The one that is named, else that of an absolute path, else the first that is set up."""
+        """The one that is named, else the first that is set up."""
         folders = self.server.folders
-        absolute = (name for name in self.options.paths if path_or_uri(name).is_absolute())
-        if name := self.options.folder or next(absolute, None):
-            path = path_or_uri(name)
-            resolved = path.resolve() if self.options.folder else path.parent.resolve() / path.name
-            if folder := self.server.folder_with(resolved):
+        if self.named:
+            if folder := self.server.folder_with(self.named):
                 return folder
-            raise NightledgerError(f"{name} is in no folder that is open in the editor.")
+            raise NightledgerError(f"{self.named} is in no folder that is open in the editor.")
         if not folders:
             raise NightledgerError("No folder is open. Open your project's folder first.")
         return next((folder for folder in folders if folder.set_up), folders[0])
 
-    @property
-    def paths(self) -> list[str]:
-        return [self.folder.relative(name) for name in self.options.paths]
+    def relative(self, names: Iterable[str]) -> list[str]:
+        return [self.folder.relative(name) for name in names]
 
-    @property
-    def path(self) -> str:
-        if len(self.paths) != 1 or not self.paths[0]:
-            raise NightledgerError("Name one file with `path`.")
-        return self.paths[0]
+    def file(self, name: str) -> str:
+        if path := self.folder.relative(name):
+            return path
+        raise NightledgerError("Name one file with `path`.")
 
     @property
     def words(self) -> Catalogue:
-        return Catalogue(self.options.lang)
+        return Catalogue(self.lang)
 
     def say(self, text: str, *, warn: bool = False) -> None:
-        if not self.options.quiet:
+        if not self.quiet:
             window.say(self.server, text, warn=warn)
 
     async def confirm(self, question: str, action: str) -> bool:
-        return not self.options.quiet and await window.confirm(self.server, question, action)
+        return not self.quiet and await window.confirm(self.server, question, action)
 
     def show(self, name: str, text: str) -> None:
         """Open a document. It is a real file, as that alone works in every editor."""
-        if self.options.quiet:
+        if self.quiet:
             return
         path = self.folder.project.folder / "reports" / name
         make_private_folder(path.parent)
@@ -69,4 +80,4 @@ class CommandCall:
         self.show(f"{name}.md", to_markdown(document, f"Nightledger {name}"))
 
     def progress(self, title: str) -> AbstractAsyncContextManager[window.Report]:
-        return window.progress(self.server, title, quiet=self.options.quiet)
+        return window.progress(self.server, title, quiet=self.quiet)

@@ -2,12 +2,16 @@
 
 import asyncio
 import contextlib
+from typing import Literal
 
-from nightledger.chats import reading, storage, views
+from nightledger.chats import reading, views
+from nightledger.chats import storage as keeping
 from nightledger.chats.asking import record_message
 from nightledger.chats.conversations import conversations_in, find
 from nightledger.errors import NightledgerError
+from nightledger.ledger.records import Role
 from nightledger.lsp.commands.call import CommandCall
+from nightledger.lsp.commands.options import Text
 from nightledger.report.as_json import Json
 from nightledger.store.store import Store
 from nightledger.vault.entries import Vault
@@ -27,13 +31,13 @@ async def chats(call: CommandCall) -> Json:
     return views.list_json(*found)
 
 
-async def chat(call: CommandCall) -> Json:
+async def chat(call: CommandCall, *, session: Text = None, passphrase: Text = None) -> Json:
     def read() -> Json:
         # A store of its own, as the keychain may keep this waiting.
         with contextlib.closing(Store(project)) as store:
             store.refresh()
-            wanted = find(conversations_in(store), call.options.session)
-            found = reading.read(store, [wanted], lambda: _passphrase(call), "chats show")
+            wanted = find(conversations_in(store), session)
+            found = reading.read(store, [wanted], lambda: _needed(passphrase), "chats show")
         markdown = views.export_markdown(found, store.chain)
         return views.transcript_json(found[0]) | {"locked": False, "markdown": markdown}
 
@@ -44,37 +48,37 @@ async def chat(call: CommandCall) -> Json:
         return {"locked": True}
 
 
-async def chat_key(call: CommandCall) -> Json:
-    options, folder = call.options, call.folder.root
-    options.refuse_unknown()
-    if options.storage == "off":
-        await asyncio.to_thread(storage.switch, folder, on=False)
-    elif options.storage:
+async def chat_key(
+    call: CommandCall,
+    *,
+    storage: Literal["keychain", "passphrase", "off"] | None = None,
+    passphrase: Text = None,
+    new_passphrase: str = "",
+) -> Json:
+    folder = call.folder.root
+    if storage == "off":
+        await asyncio.to_thread(keeping.switch, folder, on=False)
+    elif storage:
         await asyncio.to_thread(
-            storage.choose,
+            keeping.choose,
             folder,
-            Storage(options.storage),
-            lambda: _passphrase(call),
-            lambda _: options.new_passphrase or "",
+            Storage(storage),
+            lambda: _needed(passphrase),
+            lambda _: new_passphrase,
         )
     now = vault_status()
     call.say(f"Nightledger's vault: {now.summary}")
     return now.as_json()
 
 
-async def chat_message(call: CommandCall) -> Json:
-    options = call.options
-    if options.text is None or not options.session:
-        raise NightledgerError("Give the message as `text`, and its conversation as `session`.")
-    said = (options.session, options.role, options.text)
-    checked = await call.folder.work(lambda store: record_message(store, *said))
-    return {
-        "refused": checked.refused,
-        "message": checked.reply.refusal or checked.reply.message,
-    }
+async def chat_message(
+    call: CommandCall, *, session: str, text: str, role: Role = Role.PROMPT
+) -> Json:
+    checked = await call.folder.work(lambda store: record_message(store, session, role, text))
+    return {"refused": checked.refused, "message": checked.reply.refusal or checked.reply.message}
 
 
-def _passphrase(call: CommandCall) -> str:
-    if call.options.passphrase is None:
+def _needed(passphrase: str | None) -> str:
+    if passphrase is None:
         raise _LockedError
-    return call.options.passphrase
+    return passphrase

@@ -1,25 +1,19 @@
-"""The one object that a command takes. Its keys mirror the command line's options."""
+"""A command's options are its keyword parameters, named as on the command line."""
 
+import functools
+import inspect
 import re
-from collections.abc import Sequence
-from typing import Annotated, Any, Literal
+from collections.abc import Callable, Sequence
+from typing import Annotated, Any
 
-from pydantic import (
-    AliasChoices,
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    PositiveInt,
-    ValidationError,
-)
+from pydantic import BeforeValidator, ConfigDict, PositiveInt, ValidationError, create_model
 
 from nightledger.errors import NightledgerError
-from nightledger.ledger.records import Role
+from nightledger.report.as_json import Json
 
-
-def _as_list(value: object) -> object:
-    return value if isinstance(value, list) else [value]
+_SYNONYMS = {"paths": "path", "agents": "agent", "point": "seq", "to": "seq", "m": "message"}
+_CONFIG = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+_model = functools.cache(lambda name, **fields: create_model(name, __config__=_CONFIG, **fields))
 
 
 def _as_range(value: object) -> object:
@@ -32,72 +26,38 @@ def _as_range(value: object) -> object:
     return parts
 
 
-Strings = Annotated[tuple[str, ...], BeforeValidator(_as_list)]
+_AS_LIST = BeforeValidator(lambda it: it if isinstance(it, list) else [it])
+Text = str | None
+Strings = Annotated[tuple[str, ...], _AS_LIST]
+Numbers = Annotated[tuple[int, ...], _AS_LIST]
+One = Annotated[str, BeforeValidator(lambda it: it[0] if type(it) is list and len(it) == 1 else it)]
+LinesOption = Annotated[tuple[PositiveInt, PositiveInt], BeforeValidator(_as_range)] | None
 
 
-class Options(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="allow", coerce_numbers_to_str=True)
+def given_in(arguments: Sequence[Any]) -> Json:
+    """The one object that a client sends, with each key in its usual spelling."""
+    given = [argument for argument in arguments if argument not in (None, [])]
+    if len(given) > 1 or not all(isinstance(argument, dict) for argument in given):
+        raise NightledgerError('Give no argument, or one object such as {"session": "ab12"}.')
+    values = {_snake(k): v for argument in given for k, v in argument.items() if v is not None}
+    return {_SYNONYMS.get(key, key): value for key, value in values.items() if key != "json"}
 
-    folder: str | None = None
-    quiet: bool = False
-    session: str | None = None
-    since: str | None = None
-    lang: str = "en"
-    verify: bool = False
-    last_n: PositiveInt | None = None
-    md: str | None = None
-    markdown: bool = False
-    html: str | None = None
-    ledger: str | None = None
-    pubkey: str | None = None
-    message: str | None = Field(None, validation_alias=AliasChoices("message", "m"))
-    paths: Strings = Field((), validation_alias=AliasChoices("paths", "path"))
-    seqs: Strings = Field((), validation_alias=AliasChoices("seq", "point", "to"))
-    lines: Annotated[tuple[PositiveInt, PositiveInt], BeforeValidator(_as_range)] | None = None
-    all: bool = False
-    only: int | None = None
-    unclaimed: bool = False
-    undo: bool = False
-    apply: bool | None = None
-    force: bool = False
-    offer_force: bool = False
-    goal: str | None = None
-    scope: Strings = ()
-    agents: Strings = Field((), validation_alias=AliasChoices("agents", "agent"))
-    shared: bool = False
-    pack: str | None = None
-    sha256: str | None = None
-    date: str | None = None
-    title: str | None = None
-    interval: int | None = None
-    outcome: str | None = None
-    as_of: str | None = None
-    source: str | None = None
-    expected_file_sha: str | None = None
-    optional: bool = False
-    text: str | None = None
-    role: Role = Role.PROMPT
-    storage: Literal["keychain", "passphrase", "off"] | None = None
-    passphrase: str | None = None
-    new_passphrase: str | None = None
 
-    @classmethod
-    def parse(cls, arguments: Sequence[Any]) -> "Options":
-        given = [argument for argument in arguments if argument not in (None, [])]
-        if len(given) > 1 or not all(isinstance(argument, dict) for argument in given):
-            raise NightledgerError('Give no argument, or one object such as {"session": "ab12"}.')
-        values = {_snake(k): v for argument in given for k, v in argument.items() if v is not None}
-        values.pop("json", None)
-        try:
-            return cls.model_validate(values)
-        except ValidationError as error:
-            first = error.errors()[0]
-            raise NightledgerError(f"`{first['loc'][0]}` is wrong: {first['msg']}.") from None
-
-    def refuse_unknown(self) -> None:
-        """For a command that a misspelt limit would let loose on everything."""
-        if self.model_extra:
-            raise NightledgerError(f"There is no option `{next(iter(self.model_extra))}`.")
+def options_for(run: Callable[..., object], given: Json) -> Json:
+    """Any other key is refused: a misspelt limit would let a command loose on everything."""
+    fields = {
+        it.name: (it.annotation, ... if it.default is it.empty else it.default)
+        for it in inspect.signature(run).parameters.values()
+        if it.kind is it.KEYWORD_ONLY
+    }
+    if unknown := given.keys() - fields.keys():
+        known = ", ".join(fields) or "none"
+        raise NightledgerError(f"There is no option `{min(unknown)}` here. It takes: {known}.")
+    try:
+        return dict(_model(run.__name__, **fields).model_validate(given))
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise NightledgerError(f"`{first['loc'][0]}` is wrong: {first['msg']}.") from None
 
 
 def _snake(key: str) -> str:

@@ -3,11 +3,14 @@
 import asyncio
 from dataclasses import replace
 
+from pydantic import PositiveInt
+
 from nightledger.agents.registry import ADAPTERS
 from nightledger.errors import NightledgerError
 from nightledger.gate.verify_views import verify_json
 from nightledger.gate.verifying import verify_copy, verify_ledger
 from nightledger.lsp.commands.call import CommandCall
+from nightledger.lsp.commands.options import Text
 from nightledger.lsp.commands.rerunning import rerun
 from nightledger.lsp.folder import Folder
 from nightledger.lsp.uris import path_or_uri
@@ -30,45 +33,57 @@ MAX_LISTED = 200
 Debriefs = list[tuple[str, Debrief]]
 
 
-async def debrief(call: CommandCall) -> Json:
-    options, words, folder = call.options, call.words, call.folder
-    debriefs = await _debriefs(call)
+async def debrief(
+    call: CommandCall,
+    *,
+    session: Text = None,
+    since: Text = None,
+    verify: bool = False,
+    last_n: PositiveInt | None = None,
+    md: Text = None,
+    html: Text = None,
+    markdown: bool = False,
+) -> Json:
+    words, folder = call.words, call.folder
+    found = await _debriefs(call, session, since, verify, last_n)
 
     def render(store: Store) -> tuple[Json, str]:
-        first = debriefs[0][1]
-        if options.since:
-            data, document = period_json(debriefs, words), period_document(debriefs, words)
+        if since:
+            data, document = period_json(found, words), period_document(found, words)
         else:
-            data, document = debrief_json(first, words), debrief_document(first, words)
-        markdown = to_markdown(document, words.text("title"))
-        if options.md:
-            save_report(store.project, folder.root / path_or_uri(options.md), markdown)
-        if options.html:
-            html = _html(store, debriefs, words)
-            save_report(store.project, folder.root / path_or_uri(options.html), html)
-        return data, markdown
+            data, document = debrief_json(found[0][1], words), debrief_document(found[0][1], words)
+        text = to_markdown(document, words.text("title"))
+        if md:
+            save_report(store.project, folder.root / path_or_uri(md), text)
+        if html:
+            save_report(store.project, folder.root / path_or_uri(html), _html(store, found, words))
+        return data, text
 
-    data, markdown = await folder.work(render)
-    call.show("debrief.md", markdown)
-    return data | {"markdown": markdown} if options.markdown else data
+    data, text = await folder.work(render)
+    call.show("debrief.md", text)
+    return data | {"markdown": text} if markdown else data
 
 
-async def page(call: CommandCall) -> Json:
-    debriefs, words = await _debriefs(call), call.words
+async def page(
+    call: CommandCall,
+    *,
+    session: Text = None,
+    since: Text = None,
+    verify: bool = False,
+    last_n: PositiveInt | None = None,
+) -> Json:
+    debriefs, words = await _debriefs(call, session, since, verify, last_n), call.words
     return {"html": await call.folder.work(lambda store: _html(store, debriefs, words))}
 
 
-async def verify(call: CommandCall) -> Json:
+async def verify(call: CommandCall, *, ledger: Text = None, pubkey: Text = None) -> Json:
     folder, words = call.folder, call.words
-    ledger, pubkey = (
-        folder.root / path_or_uri(name) if name else None
-        for name in (call.options.ledger, call.options.pubkey)
-    )
+    copy, key = (folder.root / path_or_uri(name) if name else None for name in (ledger, pubkey))
     async with call.progress("Verifying the ledger"):
-        if ledger:
-            found = await asyncio.to_thread(verify_copy, ledger, words, pubkey)
+        if copy:
+            found = await asyncio.to_thread(verify_copy, copy, words, key)
         else:
-            found = await asyncio.to_thread(verify_ledger, folder.project, words, pubkey, None)
+            found = await asyncio.to_thread(verify_ledger, folder.project, words, key, None)
     said = plain(words.line("verify", chain=list(chain_line(found.chain, words))))
     more = [headline(finding, words) for finding in found.findings] or map(plain, found.notes)
     call.say(" ".join([said, *more]), warn=bool(found.findings))
@@ -76,27 +91,29 @@ async def verify(call: CommandCall) -> Json:
 
 
 async def overview(call: CommandCall) -> Json:
-    folders = [call.folder] if call.options.folder else call.server.folders
+    folders = [call.folder] if call.named else call.server.folders
     return {"folders": [_folder_json(folder, call.words) for folder in folders]}
 
 
-async def _debriefs(call: CommandCall) -> Debriefs:
-    options, folder = call.options, call.folder
-    if options.since and options.session:
+async def _debriefs(
+    call: CommandCall, session: Text, since: Text, verify: bool, last_n: int | None
+) -> Debriefs:
+    folder = call.folder
+    if since and session:
         raise NightledgerError("`since` covers every session in that time. Leave out `session`.")
-    if (options.since and options.verify) or (options.last_n and not options.verify):
+    if (since and verify) or (last_n and not verify):
         raise NightledgerError("`verify` is for one session, and `last_n` goes with it.")
 
     def audit(store: Store) -> Debrief:
         store.catch_up()
-        return default_debrief(store, options.session)
+        return default_debrief(store, session)
 
     async with call.progress("Debriefing") as report:
-        if options.since:
-            return await asyncio.to_thread(debriefs_since, folder.project, options.since)
+        if since:
+            return await asyncio.to_thread(debriefs_since, folder.project, since)
         found = await folder.work(audit)
-        if options.verify:
-            found = await rerun(folder.project, found, options.last_n, report)
+        if verify:
+            found = await rerun(folder.project, found, last_n, report)
     return [(str(folder.root), found)]
 
 

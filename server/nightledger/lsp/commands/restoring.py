@@ -2,71 +2,69 @@
 
 from dataclasses import replace
 
-from nightledger.errors import NightledgerError, RefusedError
+from nightledger.errors import RefusedError
 from nightledger.history import points
 from nightledger.history import rollback as rolling
 from nightledger.history.rollback_views import rollback_json
 from nightledger.lsp.commands.call import CommandCall
+from nightledger.lsp.commands.options import LinesOption, One, Strings, Text
 from nightledger.report.as_json import Json
 from nightledger.store.store import Store
 
 _MAX_NAMED = 3
 
 
-async def rollback(call: CommandCall) -> Json:
-    request = _request(call)
-    result = await (_apply if request.apply else _run)(call, request)
+async def rollback(
+    call: CommandCall,
+    *,
+    seq: One | None = None,
+    session: Text = None,
+    path: Strings = (),
+    lines: LinesOption = None,
+    only: int | None = None,
+    unclaimed: bool = False,
+    undo: bool = False,
+    apply: bool | None = None,
+    force: bool = False,
+    offer_force: bool = False,
+) -> Json:
+    paths = call.relative(path)
+    request = rolling.RollbackRequest(
+        session, seq, paths, lines, only, unclaimed, undo, bool(apply), force
+    )
+    result = await (_apply(call, request, offer_force) if apply else _run(call, request))
     if result["files"] and not request.apply:
         call.show("rollback.diff", result["diff"])
     is_possible = result["files"] and (request.force or not result["conflicts"])
-    if call.options.apply is None and is_possible:
+    if apply is None and is_possible:
         action = "Undo the rollback" if request.undo else "Roll back"
         if not await call.confirm(f"This changes {_named(result['files'])}. {action}?", action):
             return result
         if (await _run(call, request))["diff"] != result["diff"]:
             raise RefusedError("The files changed after the preview. Look at a new one.")
-        result = await _apply(call, request)
+        result = await _apply(call, request, offer_force=True)
     call.say(_summary(result, request), warn=bool(result["conflicts"]))
     return result
 
 
-async def checkpoint(call: CommandCall) -> Json:
-    message = call.options.message
+async def checkpoint(call: CommandCall, *, message: Text = None) -> Json:
     seq, label = await call.folder.work(lambda it: points.make_checkpoint(it.project, message))
     call.say(f"Checkpoint #{seq}: {label}")
     return {"seq": seq, "label": label}
 
 
-async def checkpoints(call: CommandCall) -> Json:
-    found = await call.folder.work(lambda it: points.list_checkpoints(it, call.options.session))
+async def checkpoints(call: CommandCall, *, session: Text = None) -> Json:
+    found = await call.folder.work(lambda it: points.list_checkpoints(it, session))
     call.show_document("checkpoints", points.checkpoints_document(found))
     return points.checkpoints_json(found)
 
 
-def _request(call: CommandCall) -> rolling.RollbackRequest:
-    options = call.options
-    options.refuse_unknown()
-    if len(options.seqs) > 1:
-        raise NightledgerError("`seq` takes one point to go back to.")
-    return rolling.RollbackRequest(
-        session=options.session,
-        to=options.seqs[0] if options.seqs else None,
-        paths=[call.path] if options.lines else call.paths,
-        lines=options.lines,
-        only=options.only,
-        unclaimed=options.unclaimed,
-        undo=options.undo,
-        apply=bool(options.apply),
-        force=options.force,
-    )
-
-
-async def _apply(call: CommandCall, request: rolling.RollbackRequest) -> Json:
+async def _apply(call: CommandCall, request: rolling.RollbackRequest, offer_force: bool) -> Json:
     """A person who is being asked anyway can overrule a refusal, though not a conflict."""
     try:
         return await _run(call, replace(request, apply=True))
     except RefusedError as refusal:
-        if call.options.apply and not call.options.offer_force:
+        if not offer_force:
             raise
         reason = str(refusal).partition(". ")[0]
         if not await call.confirm(f"{reason}.", "Roll back anyway"):

@@ -3,6 +3,7 @@
 from nightledger.audit.findings import Finding
 from nightledger.errors import NightledgerError
 from nightledger.lsp.commands.call import CommandCall
+from nightledger.lsp.commands.options import LinesOption, Numbers, One, Strings, Text
 from nightledger.report.as_json import Json
 from nightledger.review import accepting, originals, settings_edits
 from nightledger.review.accept_views import review_json
@@ -10,24 +11,29 @@ from nightledger.review.line_review import accept_lines
 from nightledger.store.store import Store
 
 
-async def accept(call: CommandCall) -> Json:
-    options, paths = call.options, call.paths
-    options.refuse_unknown()
-    if not all(seq.isdecimal() for seq in options.seqs):
-        raise NightledgerError("`seq` takes the numbers of records.")
-    seqs, session = [int(seq) for seq in options.seqs], options.session
-    if options.all and (paths or seqs):
+async def accept(
+    call: CommandCall,
+    *,
+    path: Strings = (),
+    lines: LinesOption = None,
+    seq: Numbers = (),
+    all: bool = False,
+    session: Text = None,
+) -> Json:
+    paths, seqs = call.relative(path), seq
+    if all and (paths or seqs):
         raise NightledgerError("Say what to accept: some paths, `seq`, or else `all`.")
-    if not (paths or seqs or options.all or options.lines or session):
+    if not (paths or seqs or all or lines or session):
         session = await call.folder.work(lambda store: store.find_session(None))
         question = f"This accepts all that session {session[:8]} did. Mark it as reviewed?"
         if not await call.confirm(question, "Mark as reviewed"):
             return review_json([], call.words)
-    path = call.path if options.lines else ""
+    if lines and len(paths) != 1:
+        raise NightledgerError("`lines` needs one `path`.")
 
     def record(store: Store) -> list[Finding]:
-        if options.lines:
-            return accept_lines(store, path, options.lines, session)
+        if lines:
+            return accept_lines(store, paths[0], lines, session)
         return accepting.accept(store, paths, seqs, session)
 
     cleared = await call.folder.work(record)
@@ -35,13 +41,13 @@ async def accept(call: CommandCall) -> Json:
     return review_json(cleared, call.words)
 
 
-async def original(call: CommandCall) -> Json:
-    session, path = call.options.session, call.path
+async def original(call: CommandCall, *, path: One, session: Text = None) -> Json:
+    path = call.file(path)
     return {"text": await call.folder.work(lambda it: originals.original_text(it, session, path))}
 
 
-async def show_diff(call: CommandCall) -> Json:
-    session, paths = call.options.session, call.paths
+async def show_diff(call: CommandCall, *, path: Strings = (), session: Text = None) -> Json:
+    paths = call.relative(path)
     diff = await call.folder.work(lambda store: originals.net_diff(store, session, paths))
     if diff:
         call.show("changes.diff", diff)
@@ -50,15 +56,15 @@ async def show_diff(call: CommandCall) -> Json:
     return {"diff": diff}
 
 
-async def add_to_scope(call: CommandCall) -> Json:
-    path = call.path
+async def add_to_scope(call: CommandCall, *, path: One) -> Json:
+    path = call.file(path)
     glob = await call.folder.work(lambda store: settings_edits.add_to_scope(store, path))
     call.say(f"Added {glob} to the scope.")
     return {"glob": glob}
 
 
-async def treat_as_generated(call: CommandCall) -> Json:
-    path = call.path
+async def treat_as_generated(call: CommandCall, *, path: One) -> Json:
+    path = call.file(path)
     glob = await call.folder.work(lambda store: settings_edits.treat_as_generated(store, path))
     call.say(f"Changes to {glob} now count as generated.")
     return {"glob": glob}

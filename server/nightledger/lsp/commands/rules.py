@@ -2,8 +2,8 @@
 
 import asyncio
 
-from nightledger.errors import NightledgerError
 from nightledger.lsp.commands.call import CommandCall
+from nightledger.lsp.commands.options import Text
 from nightledger.report.as_json import Json
 from nightledger.rules.packs import add_pack as add
 from nightledger.rules.policy import policy_in_force
@@ -16,11 +16,7 @@ async def rules(call: CommandCall) -> Json:
     return policy_json(policy)
 
 
-async def add_pack(call: CommandCall) -> Json:
-    options = call.options
-    options.refuse_unknown()
-    if not options.pack:
-        raise NightledgerError("Give a pack's name or URL as `pack`.")
-    entry, count = await asyncio.to_thread(add, call.folder.project, options.pack, options.sha256)
+async def add_pack(call: CommandCall, *, pack: str, sha256: Text = None) -> Json:
+    entry, count = await asyncio.to_thread(add, call.folder.project, pack, sha256)
     call.say(f"The settings now include {entry}.")
     return {"include": entry, "rules": count}

@@ -4,6 +4,7 @@ import asyncio
 
 from nightledger.chats import storage
 from nightledger.lsp.commands.call import CommandCall
+from nightledger.lsp.commands.options import Strings, Text
 from nightledger.lsp.status import summary_of
 from nightledger.report.as_json import Json
 from nightledger.review.status import status_of
@@ -26,16 +27,22 @@ async def status(call: CommandCall) -> Json:
     return summary | data
 
 
-async def init(call: CommandCall) -> Json:
-    options, folder = call.options, call.folder
+async def init(
+    call: CommandCall,
+    *,
+    goal: Text = None,
+    scope: Strings = (),
+    agent: Strings = (),
+    shared: bool = False,
+) -> Json:
     async with call.progress("Setting Nightledger up") as report:
         done = await asyncio.to_thread(
             install.init,
-            folder.root,
-            goal=options.goal,
-            scope=options.scope,
-            agents=options.agents,
-            shared=options.shared,
+            call.folder.root,
+            goal=goal,
+            scope=scope,
+            agents=agent,
+            shared=shared,
             progress=lambda count: report(f"{count} files stored", None),
         )
     vault = await asyncio.to_thread(storage.set_up, None)
@@ -61,7 +68,6 @@ async def doctor(call: CommandCall) -> Json:
 
 async def uninstall(call: CommandCall) -> Json:
     """It deletes no data, and `init` takes it back."""
-    call.options.refuse_unknown()
     removal = await call.folder.work(lambda store: install.uninstall(store.project))
     call.say(" ".join(removal.summary()))
     removal.raise_problems()
