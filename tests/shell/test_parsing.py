@@ -60,8 +60,7 @@ def test_options_hold_until_they_are_switched_off() -> None:
 
 def test_only_exported_variables_are_inherited() -> None:
     (command,) = commands("A=1; export B=2 B=3; C=4 sh -c 'D=5 x'")
-    assert command.exported == (("B", Word("3")), ("C", Word("4")))
-    assert command.env == (("D", Word("5")),)
+    assert dict(command.env) == {"B": Word("3"), "C": Word("4"), "D": Word("5")}
 
 
 @pytest.mark.parametrize("line", ["! x", "if x; then :; fi", "y=$(x)", "for a in b; do x; done"])

@@ -9,8 +9,7 @@ from nightledger.facts.edits import EditClaim
 from nightledger.facts.paths import is_within
 from nightledger.ledger.records import Action
 from nightledger.policy.settings import GeneratedRule, Settings
-from nightledger.shell import programs
-from nightledger.shell.parsing import Command, Script, Word, parse
+from nightledger.shell import Command, Script, Word, parse, programs
 
 # Turns an absolute path into a project path, or None if it lies outside.
 Relative = Callable[[str], str | None]
@@ -78,7 +77,7 @@ class Intent:
 
 
 def action_of(script: Script) -> Action:
-    names = {command.argv[0] for command in script.commands if command.argv}
+    names = {command.program for command in script.commands}
     if "git" in names:
         return Action.VCS
     if names & programs.NETWORK:
@@ -86,8 +85,7 @@ def action_of(script: Script) -> Action:
     written = [programs.written_words(command) for command in script.commands]
     if not script.understood or None in written:
         return Action.EXEC
-    redirects = [word for command in script.commands for word in command.redirects]
-    writes = any(written) or any(word.text != "/dev/null" for word in redirects)
+    writes = any(written) or any(command.output_files for command in script.commands)
     return Action.WRITE if writes else Action.READ
 
 
@@ -114,7 +112,7 @@ def intent_of(script: Script, settings: Settings, relative: Relative) -> Intent:
 
 def _of_command(command: Command, settings: Settings, relative: Relative) -> tuple[Intent, bool]:
     """One command's intent, and whether it may write content that it has no credit for."""
-    argv, is_git = command.argv, command.argv[:1] == ("git",)
+    argv, is_git = command.argv, command.program == "git"
     located, words = programs.git_arguments(command) if is_git else (command, command.unwrapped)
     git_verb = words[0].text if is_git and words else None
     rules = tuple(rule.paths for rule in settings.generated if _is_command_of(rule, command))
@@ -133,9 +131,9 @@ def _of_command(command: Command, settings: Settings, relative: Relative) -> tup
         fixes=programs.is_fixer(argv),
         installs_hooks=programs.manages_packages(argv) or programs.installs_hooks(argv),
         may_conflict=git_verb in ("merge", "pull", "rebase", "cherry-pick"),
-        detaches=_detaches(command),
+        detaches=command.detaches,
     )
-    only_deletes = argv[:1] in (("rm",), ("rmdir",))
+    only_deletes = command.program in ("rm", "rmdir")
     has_credit = bool(rules) or intent.fixes or intent.installs_hooks or only_deletes
     return intent, redirected != [] or (named != [] and not has_credit)
 
@@ -192,7 +190,3 @@ def _is_command_of(rule: GeneratedRule, command: Command) -> bool:
         return False
     parts = [part.argv for part in parse(rule.command, None).commands if part.argv[:1] != ("cd",)]
     return any(part and command.argv[: len(part)] == part for part in parts)
-
-
-def _detaches(command: Command) -> bool:
-    return command.then == "&" or any(w.text in ("nohup", "setsid") for w in command.words[:1])

@@ -3,8 +3,7 @@
 import re
 
 from nightledger.policy.redaction import preview
-from nightledger.shell import programs
-from nightledger.shell.parsing import Command, Script, Word
+from nightledger.shell import Command, Script, Word, programs
 
 _ENV_FILE = re.compile(r"(?:^|[/=])\.env[\w.-]*\Z")
 _MENTION = re.compile(r"(?<![\w)\]])\.env")

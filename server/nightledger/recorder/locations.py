@@ -7,8 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from nightledger.policy.subject import Location, well_formed
-from nightledger.shell import programs
-from nightledger.shell.parsing import Command, Script, Word
+from nightledger.shell import Command, Script, Word, programs
 from nightledger.system.files import is_there
 
 _MAX_PATH_CHARS = 4096
@@ -56,7 +55,7 @@ class Locator:
             folder = command.cwd or cwd
             words = (*_arguments(command), *command.redirects, *(word for _, word in command.env))
             names.setdefault(folder, []).extend(n for w in words for n in self._names(w, folder))
-        has_code = any(c.argv and _INTERPRETERS.fullmatch(c.argv[0]) for c in script.commands)
+        has_code = any(_INTERPRETERS.fullmatch(c.program) for c in script.commands)
         # The parser keeps no input redirect and no list of a loop.
         unparsed = [name.strip("'\"") for name in _INPUT.findall(text)]
         unparsed += [name for listed in _LOOP.findall(text) for name in _TOKEN.findall(listed)]
@@ -102,7 +101,7 @@ def _mentions(text: str) -> Iterator[str]:
 
 def _arguments(command: Command) -> Iterator[Word]:
     """A command's words, but for those that are only text to it, such as a commit's message."""
-    program = command.argv[0] if command.argv else ""
+    program = command.program
     if program in ("echo", "printf") and not command.enclosed:
         return
     if command.argv[:2] == ("git", "check-ignore"):

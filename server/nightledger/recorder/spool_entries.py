@@ -7,7 +7,7 @@ from nightledger.recorder.apply_rules import RuleChecker, RuleResult
 from nightledger.recorder.calls import call_preview
 from nightledger.recorder.spool import Spilled
 from nightledger.recorder.texts import late_message
-from nightledger.shell.parsing import parse
+from nightledger.shell import parse
 from nightledger.worktree.project import Project
 
 

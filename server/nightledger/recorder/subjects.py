@@ -4,6 +4,7 @@ import functools
 import posixpath
 import re
 from collections.abc import Callable, Iterator
+from itertools import takewhile
 from typing import Any
 
 from nightledger.agents.events import Event, ToolUse
@@ -12,8 +13,7 @@ from nightledger.ledger.records import Action
 from nightledger.policy.rules import Use
 from nightledger.policy.subject import Subject
 from nightledger.recorder.locations import Locator
-from nightledger.shell import programs
-from nightledger.shell.parsing import Command, Script, parse
+from nightledger.shell import Command, Script, parse, pipelines, programs
 from nightledger.system.project_root import repository_top
 
 # A call is parsed for the rules and then for the ledger.
@@ -21,6 +21,7 @@ parse_command = functools.lru_cache(maxsize=1)(functools.partial(parse, top_of=r
 
 _PATH_ARGUMENT = re.compile(r"(?i)path|file|dir|folder|^(source|destination|ur[il])$")
 _SAVING_TOOL = re.compile(r"(?i)(write|edit|patch|append|create|update)_?(to_|text_)?file")
+_SAVES_INPUT = re.compile(r"(tee|(apply_)?patch|dd|git apply)\b|(sed|perl).* (-[a-zA-Z]*i|--in-)")
 _WRITES_IN_CODE = re.compile(r"(?<!stdout)(?<!stderr)\.write|write_?[fF]ile|\.dump\(")
 
 
@@ -108,23 +109,14 @@ def _written(line: str, script: Script) -> Iterator[str]:
     if not script.understood or _WRITES_IN_CODE.search(line):
         yield line
         return
-    piped: list[Command] = []
-    for command in script.commands:
+    for piped in pipelines(script):
         # What a network program saves is the answer, not its own arguments.
-        sends = bool(command.argv) and command.argv[0] in programs.NETWORK
-        piped = [] if sends else [*piped, command]
-        if piped and _saves(command):
-            yield from (word.text for source in piped for word in source.words)
+        sources = list(takewhile(lambda it: it.program not in programs.NETWORK, reversed(piped)))
+        if any(map(_saves, sources)):
+            yield from (word.text for source in sources for word in source.words)
             # The parser does not keep a here-document.
             yield line.partition("<<")[2]
-        if command.then not in ("|", "|&"):
-            piped = []
 
 
 def _saves(command: Command) -> bool:
-    if any(not word.text.startswith("/dev/") for word in command.redirects):
-        return True
-    program = command.argv[0] if command.argv else ""
-    if program in ("sed", "perl"):
-        return any(re.match(r"-[a-zA-Z]*i|--in-place", word) for word in command.argv)
-    return program in ("tee", "patch", "apply_patch", "dd") or command.argv[:2] == ("git", "apply")
+    return bool(command.output_files or _SAVES_INPUT.match(" ".join(command.argv)))

@@ -1,21 +1,17 @@
 """What the rest of a command line does to one command's exit status and output."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator
 from enum import Enum, auto
+from itertools import pairwise
 
-from nightledger.shell.parsing import Command
+from nightledger.shell.parsing import Command, Script
 
 _PIPES = ("|", "|&")
 _NEVER_FAIL = frozenset({"echo", "printf", "true", ":", "set", "pwd", "date", "sleep", "touch"})
 _PREPARE = frozenset({"cd", "pushd", "popd", "source", ".", "mkdir"})
 _COPY_INPUT = frozenset({"tee", "cat"})
 _SEARCH = frozenset({"grep", "egrep", "rg"})
-_READ_ONLY = (
-    (_NEVER_FAIL | _PREPARE | _COPY_INPUT | _SEARCH)
-    | {"head", "tail", "wc", "ls", "sort", "uniq", "cut", "tr", "awk", "exit", "diff", "mypy"}
-) - {"touch"}
-_READ_ONLY_GIT = frozenset({"status", "diff", "log", "show", "add", "commit", "push", "branch"})
 _STATUS = re.compile(r"\$\?|\$\{PIPESTATUS\[0\]\}")
 _PREPARATION_FAILED = re.compile(r"\b(?:cd|pushd|source|mkdir|activate): ")
 
@@ -33,7 +29,8 @@ class View(Enum):
 class Flow:
     """The command at `at`, among all the commands of its line."""
 
-    def __init__(self, commands: Sequence[Command], at: int) -> None:
+    def __init__(self, script: Script, at: int) -> None:
+        commands, self._understood = script.commands, script.understood
         self.command = commands[at]
         first = last = at
         while first and commands[first - 1].then in _PIPES:
@@ -44,34 +41,36 @@ class Flow:
         self._end = commands[last]
         self.before = commands[:first]
         self.after = commands[last + 1 :]
+        self._is_fallback = bool(first) and commands[first - 1].then == "||"
+        self._is_conditional = any(c.program not in _NEVER_FAIL | _PREPARE for c in self._gates())
 
-    @property
-    def fallback(self) -> bool:
-        """Whether the command only ran if the one before it failed."""
-        return bool(self.before) and self.before[-1].then == "||"
-
-    @property
-    def conditional(self) -> bool:
-        """Whether the command only ran if something succeeded that may well fail."""
-        return any(_program(gate) not in _NEVER_FAIL | _PREPARE for gate in self._gates())
+    def skipped(self, exit_code: int | None, output: str) -> bool:
+        """Whether the line stopped before this command, given that it printed nothing known."""
+        if self.status(exit_code, output) is not None:
+            return False
+        if self._is_unprepared(output):
+            return True
+        if exit_code is None or self.view(output) is View.NONE:
+            return False
+        return self._is_conditional if exit_code else self._is_fallback
 
     def status(self, exit_code: int | None, output: str) -> int | None:
         """The command's own exit status, where the line's status or an `echo $?` gives it away."""
-        if self.command.enclosed or self._end.then == "&":
+        if not self._understood or self.command.enclosed or self._end.then == "&":
             return None
         echoed, of_first = self._echoed_status(output)
         code = exit_code if echoed is None else echoed
-        if code is None or self.fallback:
+        if code is None or self._is_fallback:
             return None
         if self._filters and not of_first:
-            blameless = all(_program(c) in _COPY_INPUT | {"tail"} for c in self._filters)
+            blameless = all(c.program in _COPY_INPUT | {"tail"} for c in self._filters)
             if not self.command.pipefail or (code and not blameless):
                 return None
-        if code and (self.conditional or self.unprepared(output)):
+        if code and (self._is_conditional or self._is_unprepared(output)):
             return None
         return code if echoed is not None or self._decides_line(code) else None
 
-    def unprepared(self, output: str) -> bool:
+    def _is_unprepared(self, output: str) -> bool:
         """Whether a `cd` or the like, on which the command depends, complained."""
         return bool(self._gates()) and _PREPARATION_FAILED.search(output[:300]) is not None
 
@@ -104,20 +103,20 @@ class Flow:
 
     def _decides_line(self, code: int) -> bool:
         previous = self._end
-        if previous.then == "||" and self.after and _program(self.after[0]) == "exit":
+        if previous.then == "||" and self.after and self.after[0].program == "exit":
             return code == 0 and self.after[0].argv[1:] != ("0",)
         for command in self.after:
             stops = previous.then == "&&" or (previous.errexit and previous.then in ("", ";"))
             if not stops and (previous is self._end or previous.then not in _PIPES):
                 return False
-            if code and _program(command) not in _NEVER_FAIL:
+            if code and command.program not in _NEVER_FAIL:
                 return False
             previous = command
         return True
 
     def _echoed_status(self, output: str) -> tuple[int | None, bool]:
         """What a following `echo $?` printed, and whether that was a pipe's first status."""
-        if self._end.then not in ("", ";") or not self.after or _program(self.after[0]) != "echo":
+        if self._end.then not in ("", ";") or not self.after or self.after[0].program != "echo":
             return None, False
         text = " ".join(self.after[0].argv[1:])
         parts = [part.strip() for part in _STATUS.split(text)]
@@ -128,16 +127,10 @@ class Flow:
         return (int(printed[0]), "PIPESTATUS" in text) if len(printed) == 1 else (None, False)
 
 
-def may_write(command: Command) -> bool:
-    if any(target.text != "/dev/null" for target in command.redirects):
-        return True
-    if _program(command) == "git":
-        return _READ_ONLY_GIT.isdisjoint(command.argv[1:2])
-    return _program(command) not in _READ_ONLY
-
-
-def _program(command: Command) -> str:
-    return command.argv[0] if command.argv else ""
+def pipelines(script: Script) -> Iterator[tuple[Command, ...]]:
+    """The commands, grouped so that each in a group reads the output of the one before it."""
+    ends = [at + 1 for at, command in enumerate(script.commands) if command.then not in _PIPES]
+    return (script.commands[a:b] for a, b in pairwise(sorted({0, *ends, len(script.commands)})))
 
 
 def _stash(command: Command) -> str | None:
@@ -147,7 +140,7 @@ def _stash(command: Command) -> str | None:
 
 
 def _view_through(command: Command, output: str) -> View:
-    program, arguments = _program(command), " ".join(command.argv[1:])
+    program, arguments = command.program, " ".join(command.argv[1:])
     if program in _COPY_INPUT:
         return View.WHOLE
     if program in ("head", "tail"):

@@ -102,10 +102,9 @@ class Word:
 class Command:
     """A simple command. `cwd` is None after a `cd` to a folder that cannot be worked out.
 
-    `env` holds its own assignments, and `exported` those that it inherits from earlier in the
-    line. `errexit` and `pipefail` are the shell's options. An `enclosed` command is in a branch,
-    loop, function, negation or substitution, so that `then` does not tell whether it ran or where
-    its status went. `stdout` is the one of its `redirects` that takes its standard output.
+    `env` has the variables that the line sets for it. The fields after `redirects` are for `Flow`:
+    the operator that follows, the redirect that takes the standard output, the shell's options,
+    and whether it is in a branch, loop, function, negation or substitution.
     """
 
     words: tuple[Word, ...]
@@ -114,7 +113,6 @@ class Command:
     redirects: tuple[Word, ...] = ()
     then: str = ""
     stdout: Word | None = None
-    exported: tuple[tuple[str, Word], ...] = ()
     errexit: bool = False
     pipefail: bool = False
     enclosed: bool = False
@@ -127,6 +125,18 @@ class Command:
     @cached_property
     def unwrapped(self) -> tuple[Word, ...]:
         return _unwrap(self.words)
+
+    @property
+    def program(self) -> str:
+        return self.argv[0] if self.argv else ""
+
+    @property
+    def output_files(self) -> list[Word]:
+        return [word for word in self.redirects if not word.text.startswith("/dev/")]
+
+    @property
+    def detaches(self) -> bool:
+        return self.then == "&" or any(w.text in ("nohup", "setsid") for w in self.words[:1])
 
     def resolve(self, word: Word) -> str | None:
         """The absolute path that a word names, if it is known."""
@@ -271,8 +281,7 @@ class _Reader:
         command = Command(
             tuple(words),
             shell.cwd,
-            tuple(env),
-            exported=shell.exported,
+            (*shell.exported, *env),
             errexit=shell.errexit,
             pipefail=shell.pipefail,
             enclosed=self._enclosures > 0,
@@ -287,9 +296,9 @@ class _Reader:
             self.commands.append(command)
         for redirect in redirects:
             self._visit(redirect, shell, depth + 1)
-        if command.argv[:1] in (("cd",), ("pushd",), ("popd",)):
+        if command.program in ("cd", "pushd", "popd"):
             shell.change_folder(command)
-        elif command.argv[:1] == ("set",):
+        elif command.program == "set":
             shell.set_options(command.argv[1:])
 
     def _redirect(self, node: SgNode, shell: _Shell, depth: int) -> None:
@@ -342,10 +351,10 @@ class _Reader:
 
     def _printed(self, commands: list[Command]) -> str | None:
         """The folder that the commands of a substitution print, where that is certain."""
-        if len(commands) != 1 or (only := commands[0]).env or only.stdout or not only.cwd:
+        if len(commands) != 1 or (only := commands[0]).stdout or not only.cwd:
             return None
         if only.argv == ("git", "rev-parse", "--show-toplevel"):
-            return self._top_of(only.cwd)
+            return None if any("GIT_" in name for name, _ in only.env) else self._top_of(only.cwd)
         return only.cwd if only.argv == ("pwd",) else None
 
 

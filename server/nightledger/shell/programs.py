@@ -113,10 +113,16 @@ def written_words(command: Command) -> Sequence[Word] | None:
     return operands(command.unwrapped[1:]) if program in _WRITES_OPERANDS else None
 
 
+def may_write(command: Command) -> bool:
+    """Whether it may change a project's code. `tee` only keeps a log."""
+    is_quiet = command.program in ("tee", "source", ".") or written_words(command) == ()
+    return bool(command.output_files) or not is_quiet
+
+
 def lockfiles(command: Command) -> tuple[str, ...]:
     """The lockfiles that the command's package manager may rewrite, also as `uv run` does."""
     wrapper = command.words[0].text if command.words else ""
-    return (*_LOCKFILES.get(wrapper, ()), *_LOCKFILES.get((command.argv or ("",))[0], ()))
+    return (*_LOCKFILES.get(wrapper, ()), *_LOCKFILES.get(command.program, ()))
 
 
 def manages_packages(argv: Argv) -> bool:
