@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from nightledger.checks.formats import WRAPPER, Tally, from_packages
 from nightledger.checks.runners import Runner
 from nightledger.ledger.testing import Counts, Outcome
-from nightledger.shell.flow import View
+from nightledger.shell import View
 
 _CANNOT_START = (126, 127)
 # `timeout`, and the signals that end a process from outside: HUP, INT, KILL, PIPE and TERM.

@@ -11,8 +11,7 @@ from nightledger.checks.outcomes import RunResult, decide
 from nightledger.checks.preview import Redact, preview
 from nightledger.checks.runners import CUSTOM, RUNNERS, Runner
 from nightledger.ledger.testing import Outcome, TestRun
-from nightledger.shell.flow import Flow, View, may_write
-from nightledger.shell.parsing import Command, Script
+from nightledger.shell import Command, Flow, Script, View, programs
 
 MAX_RUNS = 16
 MAX_FAILURES = 10
@@ -43,18 +42,14 @@ def read_runs(
     text = plain(output)
     steps = []
     for at in list(tests)[-MAX_RUNS:]:
-        flow = Flow(script.commands, at)
-        status = flow.status(exit_code, text) if script.understood else None
-        steps.append(_RunStep(tests[at], flow, status, flow.view(text)))
+        flow = Flow(script, at)
+        steps.append(_RunStep(tests[at], flow, flow.status(exit_code, text), flow.view(text)))
     _share_output(steps, script, text)
 
-    last_write = max(
-        (at for at, c in enumerate(script.commands) if at not in tests and may_write(c)), default=-1
-    )
     runs = []
     for step in steps:
         flow = step.flow
-        if step.skipped(exit_code, text) or flow.on_stashed_tree:
+        if (not step.tallies and flow.skipped(exit_code, text)) or flow.on_stashed_tree:
             continue
         place = targets.locate(step.test, flow.command.cwd or root, root, redact)
         if place is None:
@@ -66,7 +61,7 @@ def read_runs(
             folder=place[0],
             subset=place[1],
             invocation=targets.invocation(flow, root, redact) if script.understood else None,
-            writes_after=last_write >= len(script.commands) - len(flow.after),
+            writes_after=any(programs.may_write(c) and not recognise(c, extra) for c in flow.after),
         )
         result = decide(step.test.runner, step.tallies, step.status, step.view, text)
         runs.append(_with_result(run, result, redact))
@@ -90,16 +85,6 @@ class _RunStep:
     status: int | None
     view: View
     tallies: list[Tally] = field(default_factory=list)
-
-    def skipped(self, exit_code: int | None, output: str) -> bool:
-        """Whether the line stopped before this command, which left no trace."""
-        if self.tallies or self.status is not None:
-            return False
-        if self.flow.unprepared(output):
-            return True
-        if self.view is View.NONE or exit_code is None:
-            return False
-        return self.flow.conditional if exit_code else self.flow.fallback
 
 
 def _formats(runners: Sequence[Runner]) -> list[Format]:

@@ -9,8 +9,7 @@ from nightledger.checks.commands import TestCommand
 from nightledger.checks.preview import Redact, preview
 from nightledger.checks.runners import OptionRole
 from nightledger.ledger.testing import Invocation, Subset
-from nightledger.shell.flow import Flow
-from nightledger.shell.parsing import Command, Word
+from nightledger.shell import Command, Flow, Word
 
 MAX_SELECTORS = 20
 
@@ -54,7 +53,7 @@ def locate(
 
 def invocation(flow: Flow, root: str, redact: Redact) -> Invocation | None:
     command = flow.command
-    env = dict((*command.exported, *command.env))
+    env = dict(command.env)
     if command.cwd is None or relative(command.cwd, root) is None:
         return None
     if not all(word.literal for word in (*command.words, *env.values())):

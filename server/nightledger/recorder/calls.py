@@ -19,7 +19,7 @@ from nightledger.recorder.journal import Journal
 from nightledger.recorder.new_record import NewFacts, NewFields
 from nightledger.recorder.state import OpenSession
 from nightledger.recorder.subjects import parse_command
-from nightledger.shell.parsing import Script, parse
+from nightledger.shell import Script, parse
 from nightledger.system import processes
 from nightledger.worktree.project import Project
 
