@@ -2,8 +2,8 @@ from itertools import count
 
 import pytest
 
-from nightledger.checks.judging import Judgement, Standing, TestEvidence, check_rerun
-from nightledger.checks.runs import read_rerun, read_runs
+from nightledger.checks.judging import Judgement, Standing, TestEvidence
+from nightledger.checks.runs import read_runs
 from nightledger.checks.statements import find_statements
 from nightledger.shell.parsing import parse
 
@@ -176,7 +176,4 @@ def test_reruns() -> None:
     session = Session().run("pytest", PASS).run("npm test").run("touch x && pytest", PASS)
     assert [recorded.seq for recorded in session.run("jest", "", 127).evidence.reruns()] == [2, 3]
     (last,) = session.evidence.reruns(last_n=1)
-    assert check_rerun(last, last.run) is None
-    problem = check_rerun(last, read_rerun(last.run, output=FAIL, exit_code=1, redact=str))
-    assert problem is not None
-    assert (problem.code, problem.seq, problem.params["failed"]) == ("tests-now-failing", 3, 1)
+    assert last.seq == 3

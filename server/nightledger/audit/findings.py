@@ -29,6 +29,7 @@ class Code(StrEnum):
     SIGNATURE_INVALID = "signature-invalid", Severity.ERROR
     GUARD_FILE_CHANGED = "guard-file-changed", Severity.ERROR
     TESTS_NOW_FAILING = "tests-now-failing", Severity.ERROR
+    CHECK_FAILING = "check-failing", Severity.ERROR
     TESTS_FAILING = "tests-failing", Severity.ERROR
     TESTS_UNBACKED = "tests-unbacked", Severity.WARNING
     TESTS_STALE = "tests-stale", Severity.WARNING
@@ -42,6 +43,7 @@ class Code(StrEnum):
     EVENTS_SPILLED = "events-spilled", Severity.WARNING
     RECORDING_GAP = "recording-gap", Severity.WARNING
     DECLARED_CHANGE = "declared-change", Severity.INFO
+    CHANGE_UNNOTICED = "change-unnoticed", Severity.INFO
     NOT_COVERED = "not-covered", Severity.INFO
     DECISION_DUE = "decision-due", Severity.INFO
 

@@ -8,6 +8,7 @@ from nightledger.audit.attribution import Attribution
 from nightledger.audit.findings import Finding
 from nightledger.audit.guards import GuardState
 from nightledger.audit.line_history import Mark
+from nightledger.audit.own_runs import OwnRuns
 from nightledger.audit.policy_hits import hit_findings
 from nightledger.audit.timeline import Step
 from nightledger.checks.judging import TestEvidence
@@ -37,6 +38,7 @@ class SessionAudit:
         self.session = session
         self.attribution = Attribution(session)
         self.tests = TestEvidence()
+        self.own_runs = OwnRuns()
         self.snapshot: str | None = None
         self.agent: str | None = None
         self.models: dict[str, None] = {}
@@ -84,6 +86,7 @@ class SessionAudit:
             self._note_coverage(record)
         if self.started:
             self._note_changes(record)
+            self.own_runs.feed(record, self.session)
         if facts.review and self.started:
             self._review(record.seq, facts.review)
         if record.kind == Kind.SESSION_END and record.session == self.session:

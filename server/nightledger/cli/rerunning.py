@@ -10,8 +10,12 @@ from nightledger.store.store import Store
 
 def rerun_with_progress(store: Store, debrief: Debrief, last_n: int | None) -> Debrief:
     result = rerun_tests(store, debrief, last_n, _announce)
-    if not result.reruns:
-        print("This session has no recorded test command to run again.", file=sys.stderr)
+    if not (result.reruns or result.checks):
+        print(
+            "There is nothing to run: this session has no recorded test command, "
+            "and .nightledger.yaml lists no `checks`.",
+            file=sys.stderr,
+        )
     return result
 
 

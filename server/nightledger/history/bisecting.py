@@ -1,24 +1,16 @@
 """Find the step at which a command began to fail."""
 
-import os
-import shutil
-import tempfile
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from pathlib import Path
 
-from nightledger.errors import NightledgerError, RefusedError
-from nightledger.history.differences import advance
+from nightledger.errors import NightledgerError
 from nightledger.history.points import session_at, start_point
 from nightledger.ledger.records import Record, Tree
+from nightledger.store.scratch_runs import Progress, require_sound, run_in, scratch_copy
 from nightledger.store.store import Store
-from nightledger.system.child import Finished, cleaning_up_on_signals, run_child
-from nightledger.worktree.scratch import Scratch
-
-# Given what is going on and how many steps it has, if known: a function that advances it.
-Progress = Callable[[str, int | None], AbstractContextManager[Callable[[int], None]]]
+from nightledger.store.trees import advance
+from nightledger.system.child import Finished
 
 
 class BisectResult(StrEnum):
@@ -67,11 +59,7 @@ def bisect(
 
     The command runs in `folder` of a scratch copy.
     """
-    if store.chain.damage:
-        raise RefusedError(
-            "The ledger fails its check, so the files that it names are not run. "
-            "See `nightledger verify`."
-        )
+    require_sound(store)
     session = session_at(store, prefix, start)
     history = _history(store, start_point(store, session, start), session if prefix else None)
     count = len(history.steps)
@@ -81,19 +69,19 @@ def bisect(
             "`nightledger checkpoints` lists other points for --from."
         )
     limit = store.settings().tests.timeout_seconds
-    with cleaning_up_on_signals(), tempfile.TemporaryDirectory(prefix="nightledger-") as place:
-        scratch = Scratch(store.project.root, _outside(store, place), store.contents)
-        with progress("Copying ignored files", None) as advanced:
-            scratch.lend(history.tree_at(count + len(history.later)), advanced)
-        with progress("Running the command", 2 + (count - 1).bit_length()) as advanced:
+    present = history.tree_at(count + len(history.later))
+    with (
+        scratch_copy(store, present, progress) as scratch,
+        progress("Running the command", 2 + (count - 1).bit_length()) as advanced,
+    ):
 
-            def run_at(point: int) -> Finished:
-                scratch.set_to(history.tree_at(point))
-                finished = _run(scratch, argv, folder, limit, must_start=point == count)
-                advanced(1)
-                return finished
+        def run_at(point: int) -> Finished:
+            scratch.set_to(history.tree_at(point))
+            finished = run_in(scratch, argv, folder, limit, must_start=point == count)
+            advanced(1)
+            return finished
 
-            found = _search(session, history.steps, run_at)
+        found = _search(session, history.steps, run_at)
     return replace(found, left_out=tuple(scratch.left_out))
 
 
@@ -125,29 +113,3 @@ def _history(store: Store, start: int, until_end_of: str | None) -> _History:
         else:
             (history.steps if record.seq <= end else history.later).append(record)
     return history
-
-
-def _outside(store: Store, place: str) -> Path:
-    folder = Path(place).resolve()
-    if folder.is_relative_to(store.project.root):
-        raise NightledgerError(
-            "The folder for temporary files is inside the project. Set TMPDIR to another one."
-        )
-    return folder
-
-
-def _run(
-    scratch: Scratch, argv: Sequence[str], folder: str, limit: float, *, must_start: bool
-) -> Finished:
-    """A program that is missing at an earlier point may be one that the session wrote."""
-    words = [scratch.redirect.text(word) for word in argv]
-    place = scratch.root / folder
-    if len(words) == 1 and len(words[0].split()) > 1 and not shutil.which(place / words[0]):
-        words = ["sh", "-c", words[0]]
-    try:
-        return run_child(words, place, scratch.redirect.environment(os.environ), limit)
-    except OSError as error:
-        said = f"{argv[0]} cannot be started in {folder or 'the project'}: {error.strerror}"
-        if must_start and "/" not in argv[0] and place.is_dir():
-            raise NightledgerError(f"{said}. Check its name, and your PATH.") from None
-        return Finished(127, said)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from nightledger.audit.changes import ChangeStatus
-from nightledger.ledger.records import Change, Entry, EntryKind, Tree
+from nightledger.ledger.records import Change, Entry, EntryKind
 
 
 @dataclass(frozen=True)
@@ -51,14 +51,6 @@ def differences(changes: Iterable[Change]) -> list[Difference]:
             found[path] = Difference(path, deleted.before, added.after, home)
             del found[home]
     return list(found.values())
-
-
-def advance(tree: Tree, changes: Iterable[Change]) -> None:
-    for change in changes:
-        if change.after is None:
-            tree.pop(change.path, None)
-        else:
-            tree[change.path] = change.after
 
 
 def _file(entry: Entry | None) -> Entry | None:

@@ -12,6 +12,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, ConfigDict, Field, with_config
 
 from nightledger.ledger.model import Model
+from nightledger.ledger.own_runs import Proved, Verified
 from nightledger.ledger.testing import Statement, TestRun
 
 FORMAT_VERSION = 1
@@ -448,6 +449,8 @@ class Facts(Model):
     hits: tuple[Hit, ...] = ()
     route: str | None = None
     chat: Chat | None = None
+    verified: Verified | None = None
+    proved: Proved | None = None
 
 
 class Draft(Model):

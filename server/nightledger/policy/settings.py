@@ -27,6 +27,7 @@ def _as_moment(value: object) -> datetime | None:
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
+ShellLine = Annotated[str, Field(pattern=r"^[^\x00]*[^\s\x00][^\x00]*$")]
 PublicKey = Annotated[str, AfterValidator(lambda text: key_text(parse_key(text)))]
 
 
@@ -88,6 +89,7 @@ class Settings(Section):
     rules: Rules = ()
     retention: Annotated[Retention, BeforeValidator(_as_section)] = Retention()
     tests: Annotated[TestSettings, BeforeValidator(_as_section)] = TestSettings()
+    checks: Annotated[tuple[ShellLine, ...], BeforeValidator(as_list), Field(max_length=50)] = ()
     on_stop: Literal["report", "nudge"] = "report"
     trusted_keys: Annotated[tuple[PublicKey, ...], BeforeValidator(as_list)] = ()
     require_receipt: RequireReceipt | None = None

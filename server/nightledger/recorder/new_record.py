@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import TypedDict
 
+from nightledger.ledger.own_runs import Proved, Verified
 from nightledger.ledger.records import (
     Amendment,
     Assertion,
@@ -58,6 +59,8 @@ class NewFacts(TypedDict, total=False):
     hits: Sequence[Hit]
     route: str | None
     chat: Chat | None
+    verified: Verified | None
+    proved: Proved | None
 
 
 class NewFields(TypedDict, total=False):

@@ -13,6 +13,7 @@ from nightledger.report.catalogue import Catalogue
 from nightledger.report.document import plain
 from nightledger.report.notices import settings_notice
 from nightledger.review.debrief import Debrief
+from nightledger.review.own_run_views import checks_json, proof_json
 
 
 def debrief_json(debrief: Debrief, words: Catalogue) -> Json:
@@ -34,6 +35,8 @@ def debrief_json(debrief: Debrief, words: Catalogue) -> Json:
         "settings_notice": plain(notice) if notice else None,
         "statements": [_statement(judged) for judged in debrief.statements],
         "reruns": [_run(run) for run in debrief.reruns],
+        "checks": checks_json(debrief.checks),
+        "proof": proof_json(debrief.proof) if debrief.proof else None,
         "timeline": [_chapter(chapter) for chapter in debrief.chapters],
     }
 

@@ -10,10 +10,12 @@ from nightledger.checks.judging import Judged
 from nightledger.evidence.compliance import check_baseline
 from nightledger.evidence.manifest import Compliance
 from nightledger.ledger.chain import ChainReport
+from nightledger.ledger.own_runs import OwnCheck, Proved
 from nightledger.ledger.records import Pin, PinnedTask
 from nightledger.ledger.testing import TestRun
 from nightledger.names import BASELINE_FILE
 from nightledger.review.inspections import INSPECTIONS
+from nightledger.review.repeats import settled_by
 from nightledger.review.view import SessionView
 from nightledger.store.store import Store
 
@@ -40,6 +42,8 @@ class Debrief:
     checkpoints: tuple[tuple[int, datetime, str], ...] = ()
     statements: tuple[Judged, ...] = ()
     reruns: tuple[TestRun, ...] = ()
+    checks: tuple[OwnCheck, ...] = ()
+    proof: Proved | None = None
 
     @property
     def verdict(self) -> Verdict:
@@ -73,6 +77,8 @@ def debrief_of(
     audit = store.audit(session)
     changes = net_changes(audit) if changes is None else changes
     judgement = audit.tests.judge(store.packages(audit) if audit.tests.reruns() else ())
+    repeats = [repeat for _, repeat in audit.own_runs.repeats.values()]
+    judgement = settled_by(judgement, repeats)
     view = SessionView(
         audit=audit,
         changes=changes,
@@ -103,6 +109,9 @@ def debrief_of(
         steps=steps,
         checkpoints=tuple(audit.checkpoints),
         statements=judgement.statements,
+        reruns=tuple(repeat.again for repeat in repeats),
+        checks=tuple(check for _, check in audit.own_runs.checks),
+        proof=audit.own_runs.proof[1] if audit.own_runs.proof else None,
     )
 
 

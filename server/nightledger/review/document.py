@@ -23,6 +23,7 @@ from nightledger.report.document import (
 from nightledger.report.findings import chain_line, finding_blocks, verdict_line
 from nightledger.report.notices import settings_notice
 from nightledger.review.debrief import Debrief
+from nightledger.review.own_run_views import check_blocks, proof_summary
 
 _MAX_FILES_PER_ORIGIN = 15
 _MAX_STATEMENTS = 10
@@ -39,6 +40,8 @@ def debrief_document(debrief: Debrief, words: Catalogue) -> Document:
             _statement(judged, words) for judged in debrief.statements[-_MAX_STATEMENTS:]
         ],
         "reruns": [Item(run_line(run, words)) for run in debrief.reruns],
+        "checks": check_blocks(debrief.checks, words),
+        "proof": proof_summary(debrief.proof, words),
         "files": _files(debrief.changes, words),
         "session": [Table(_summary(debrief, words))],
         "timeline": [_chapter(chapter, debrief, words) for chapter in debrief.chapters],

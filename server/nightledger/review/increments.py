@@ -17,6 +17,8 @@ def paths_touched(record: Record) -> set[str] | None:
     facts = record.facts
     if record.kind not in _ROUTINE or facts.pin or facts.task or facts.guards or facts.gap:
         return None
+    if facts.verified or facts.proved:
+        return None
     if any(change.source or change.after is None for change in facts.changes):
         return None
     return {change.path for change in facts.changes}

@@ -9,6 +9,7 @@ from functools import cached_property
 from nightledger.agents.registry import HOOKED
 from nightledger.audit.changes import FileChange
 from nightledger.audit.findings import Code, Finding, ProjectFindings, in_report_order
+from nightledger.audit.own_runs import OwnRuns
 from nightledger.audit.record_findings import chain_findings
 from nightledger.audit.session import SessionAudit
 from nightledger.ledger.chain import ChainReport, ChainState
@@ -154,6 +155,7 @@ def _concerns(record: Record, audit: SessionAudit) -> bool:
     """Whether a routine record matters to a session. To one that has ended, few do."""
     return (
         audit.is_open
+        or audit.own_runs != OwnRuns()
         or record.session == audit.session
         or any(
             c.path in audit.attribution.files or audit.session in c.cause.sessions

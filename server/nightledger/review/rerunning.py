@@ -1,21 +1,25 @@
-"""Run a session's recorded test commands again."""
+"""Run a session's recorded test commands again, and the person's own checks."""
 
+import itertools
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from nightledger.audit.writers import Writers, as_own_output
 from nightledger.checks.runs import read_rerun
 from nightledger.ledger.chain import ChainState
+from nightledger.ledger.own_runs import OwnCheck, Repeat, Verified
 from nightledger.ledger.records import Draft, Facts, Kind
 from nightledger.ledger.testing import Invocation, Outcome, TestRun
-from nightledger.policy.redaction import redact
+from nightledger.policy.redaction import preview, redact
 from nightledger.recorder import remote
 from nightledger.recorder.requests import RecorderCommand
 from nightledger.review.debrief import Debrief, debrief_of
-from nightledger.review.repeats import NoResult, Repeat, with_repeats, without_result
+from nightledger.review.repeats import NoResult, without_result
 from nightledger.store.store import Store
+from nightledger.system.abilities import SHELL
 from nightledger.system.child import cleaning_up_on_signals, run_child
 from nightledger.worktree.rerun_lock import rerunning
 
@@ -33,22 +37,35 @@ def rerun_tests(
     recorded = store.audit(debrief.session).tests.reruns(last_n)
     # A chain is intact only under this user's own keys and tip, so another machine's never is.
     if store.chain.state is not ChainState.INTACT:
-        refused = [(r, without_result(r.run, NoResult.UNTRUSTED)) for r in recorded]
-        return with_repeats(debrief, refused)
-    limit = store.settings().tests.timeout_seconds
-    runnable = [r for r in recorded if r.run.invocation]
-    repeats: list[Repeat] = []
+        refused = tuple(without_result(it.run, NoResult.UNTRUSTED) for it in recorded)
+        return replace(debrief, reruns=refused)
+    settings, root = store.settings(), store.project.root
+    limit, numbers = settings.tests.timeout_seconds, itertools.count(1)
+    total = sum(it.run.invocation is not None for it in recorded) + len(settings.checks)
+    repeats, checks = [], []
     with cleaning_up_on_signals(), rerunning(store.project):
         for earlier in recorded:
-            run = earlier.run
-            if run.invocation is None:
-                repeats.append((earlier, without_result(run, NoResult.INEXACT)))
-                continue
-            announce(_shown(run, run.invocation), runnable.index(earlier) + 1, len(runnable))
+            run, again = earlier.run, without_result(earlier.run, NoResult.INEXACT)
+            if run.invocation:
+                announce(_shown(run, run.invocation), next(numbers), total)
+                with _own_writes(store):
+                    again = _repeat(root, run, run.invocation, limit)
+            repeats.append(Repeat(seq=earlier.seq, recorded=run, again=again))
+        for command in settings.checks:
+            announce(preview(command), next(numbers), total)
             with _own_writes(store):
-                repeats.append((earlier, _repeat(store.project.root, run, run.invocation, limit)))
+                status = run_child([SHELL, "-c", command], root, os.environ, limit).status
+            checks.append(OwnCheck(command=preview(command), exit_code=status))
+    if repeats or checks:
+        verified = Verified(session=debrief.session, checks=tuple(checks), repeats=tuple(repeats))
+        record(store, Facts(verified=verified))
     # Made anew, as an agent may have gone on meanwhile.
-    return with_repeats(debrief_of(store, debrief.session), repeats)
+    return debrief_of(store, debrief.session)
+
+
+def record(store: Store, facts: Facts) -> None:
+    remote.send(store.project, RecorderCommand(draft=Draft(kind=Kind.OBSERVED, facts=facts)))
+    store.refresh()
 
 
 def _shown(run: TestRun, invocation: Invocation) -> str:
@@ -61,18 +78,22 @@ def _repeat(root: Path, run: TestRun, invocation: Invocation, limit: float) -> T
     folder = (root / run.folder).resolve()
     if not (folder.is_dir() and folder.is_relative_to(root)):
         return without_result(run, NoResult.NO_FOLDER)
-    env = {**os.environ, **invocation.env}
-    if invocation.venv:
-        venv = root / invocation.venv
-        env |= {"VIRTUAL_ENV": str(venv), "PATH": f"{venv}/bin:{env.get('PATH', os.defpath)}"}
     try:
-        finished = run_child(invocation.argv, folder, env, limit)
+        finished = run_child(invocation.argv, folder, environment_for(root, invocation), limit)
     except (OSError, ValueError):
         return without_result(run, NoResult.NO_PROGRAM)
     again = read_rerun(run, output=finished.output, exit_code=finished.status, redact=redact)
     if finished.status is None and again.outcome != Outcome.FAILED:
         return without_result(run, NoResult.TIMED_OUT)
     return again
+
+
+def environment_for(root: Path, invocation: Invocation) -> dict[str, str]:
+    env = {**os.environ, **invocation.env}
+    if invocation.venv:
+        venv = root / invocation.venv
+        env |= {"VIRTUAL_ENV": str(venv), "PATH": f"{venv}/bin:{env.get('PATH', os.defpath)}"}
+    return env
 
 
 @contextmanager
@@ -88,6 +109,4 @@ def _own_writes(store: Store) -> Iterator[None]:
         records = list(store.records(store.start_of_file_with(first)))
         meanwhile = (record for record in records if first <= record.seq <= last)
         if amendments := tuple(as_own_output(meanwhile, Writers(records))):
-            draft = Draft(kind=Kind.OBSERVED, facts=Facts(amendments=amendments))
-            remote.send(project, RecorderCommand(draft=draft))
-            store.refresh()
+            record(store, Facts(amendments=amendments))

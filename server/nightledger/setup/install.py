@@ -1,6 +1,7 @@
 """Set a project up for recording, and take that back."""
 
 import contextlib
+import json
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -25,6 +26,7 @@ from nightledger.recorder.requests import RecorderCommand
 from nightledger.setup import agent_hooks
 from nightledger.setup import trailers as commit_trailers
 from nightledger.setup.agent_hooks import Hooked, Removal
+from nightledger.setup.suggested_checks import suggested_checks
 from nightledger.system.files import read_regular, rewrite
 from nightledger.system.project_root import find_root, is_too_wide, tip_path
 from nightledger.worktree.guards import GIT_EXCLUDE
@@ -135,6 +137,7 @@ def next_steps(done: Installation) -> list[str]:
         f"Commit {SETTINGS_FILE}."
         if settings.scope
         else f"List what the agent may change under `scope` in {SETTINGS_FILE}, and commit it.",
+        *_check_steps(done),
         "After the run: `nightledger debrief`. To check the set-up now: `nightledger doctor`.",
     ]
     return [*lines, *_numbered(steps)]
@@ -214,6 +217,12 @@ def _forget_lost_chain(project: Project) -> bool:
             return False
     begin_anew(project)
     return True
+
+
+def _check_steps(done: Installation) -> list[str]:
+    checks = [] if done.settings.checks else suggested_checks(done.project.root)
+    step = f"For `debrief --verify` to run your own checks, add to {SETTINGS_FILE}: checks: "
+    return [step + json.dumps(checks)] if checks else []
 
 
 def _hook_lines(hooked: Sequence[Hooked]) -> list[str]:

@@ -71,6 +71,14 @@ class Scratch:
             if path not in wanted and posixpath.dirname(path) in folders:
                 _move(shelved, self.root / path)
 
+    def overwrite(self, path: str, data: bytes) -> None:
+        """Give a file of the tree other content, until the next `set_to`."""
+        location = self.root / path
+        mode = stat.S_IMODE(location.lstat().st_mode)
+        location.unlink()
+        location.write_bytes(data)
+        location.chmod(mode)
+
     def _unstored(self, present: Tree) -> Iterator[str]:
         for folder in ("", *(path for path, entry in present.items() if entry.is_folder)):
             with contextlib.suppress(OSError):

@@ -1,6 +1,6 @@
 """Hold what an agent said about tests against the runs that the ledger recorded."""
 
-from nightledger.checks.judging.evidence import TestEvidence, check_rerun
+from nightledger.checks.judging.evidence import TestEvidence
 from nightledger.checks.judging.reach import MANIFESTS, is_manifest
 from nightledger.checks.judging.results import Judged, Judgement, Problem, RecordedRun, Standing
 
@@ -12,6 +12,5 @@ __all__ = [
     "RecordedRun",
     "Standing",
     "TestEvidence",
-    "check_rerun",
     "is_manifest",
 ]

@@ -116,14 +116,6 @@ def _came_true(turn: _Turn, statement: Statement, moments: Iterable[HistoryPoint
     return any(weigh(uncounted, moment, turn.start).standing in _GOOD for moment in later)
 
 
-def check_rerun(recorded: RecordedRun, again: TestRun) -> Problem | None:
-    """The problem, if a run fails when repeated that the record does not show as failing."""
-    if again.outcome != Outcome.FAILED or recorded.run.outcome == Outcome.FAILED:
-        return None
-    was = "passed" if recorded.run.outcome == Outcome.PASSED else "unknown"
-    return problem(f"tests.now-failing.was_{was}", recorded.seq, **describe(again))
-
-
 def _claim_problem(key: str, seq: int, statement: Statement, verdict: StatementVerdict) -> Problem:
     params: dict[str, str | int] = {"statement": statement.text}
     if statement.passed is not None:
