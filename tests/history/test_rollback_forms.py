@@ -1,16 +1,12 @@
 """Each way to choose what a rollback takes back, and what it does when things go wrong."""
 
-import contextlib
 import os
 
 import pytest
 
 from nightledger.facts.lines import split
 from nightledger.facts.merge import merge
-from nightledger.history.rollback import RollbackRequest, rollback
-from nightledger.store.store import Store
 from nightledger.worktree import restore
-from nightledger.worktree.project import Project
 from tests.harness.project import APP, SEED
 
 
@@ -20,8 +16,7 @@ def app_with(**values):
 
 
 def roll_back_lines(project, path, first, last):
-    with contextlib.closing(Store(Project.at(project.root))) as store:
-        return rollback(store, RollbackRequest(paths=[path], lines=(first, last), apply=True))
+    project.run("rollback", "--path", path, "--lines", f"{first}-{last}", "--apply")
 
 
 def test_record_label_and_turn_are_points_in_either_direction(project, agent):
@@ -69,6 +64,59 @@ def test_only_takes_one_call_from_among_others(project, agent):
 
         assert project.read("src/main.py") == app_with(two=22, four=44)
         assert not (project / "src/junk").exists()
+
+
+def test_only_can_be_repeated_and_takes_turns(project, agent):
+    calls = []
+    for old in ("two = 2", "four = 4", "six = 6"):
+        agent.edit("src/app.py", old, f"{old}0")
+        calls.append(project.last_seq())
+    agent.stop().prompt().edit("src/app.py", "eight = 8", "eight = 80")
+    project.write("src/by_a_job.txt", "outside any call\n")
+    agent.stop().prompt().edit("src/app.py", "ten = 10", "ten = 100")
+    agent.stop()
+
+    project.run("rollback", "--only", calls[0], "--only", calls[2], "--apply")
+    assert project.read("src/app.py") == app_with(four=40, eight=80, ten=100)
+
+    project.run("rollback", "--only", "turn:2", "--apply")
+    assert project.read("src/app.py") == app_with(four=40, ten=100)
+    assert not (project / "src/by_a_job.txt").exists()
+
+
+def test_all_sessions_go_back_to_a_checkpoint_and_a_persons_work_stays(project):
+    project.run("checkpoint", "-m", "evening")
+    sessions = []
+    for old, new in (("two = 2", "two = 22"), ("two = 22", "two = 222")):
+        sessions.append(agent := project.agent())
+        agent.edit("src/app.py", old, new)
+        agent.bash(f"echo '{new}' >> src/new.py")
+        agent.stop().end()
+        project.append("README.md", "By hand.\n")
+    worked = project.snapshot()
+
+    project.run("rollback", "evening", "--all-sessions", "--apply")
+
+    assert project.git("status", "--porcelain", "src") == ""
+    assert project.read("README.md").count("By hand.") == 2
+    for agent in sessions:
+        project.debrief(agent).assert_clean()
+    project.run("rollback", "--undo", "--apply")
+    assert project.snapshot() == worked
+
+
+def test_path_is_relative_to_the_current_folder_even_where_the_file_is_gone(project):
+    project.seed({"src/README.md": "inner\n", "src/infra/deploy.yaml": "inner\n"})
+    agent = project.agent()
+    agent.bash("echo x | tee -a README.md infra/deploy.yaml src/a.py notes.txt")
+    agent.bash("rm -r src/README.md src/infra")
+    agent.stop()
+
+    project.run("rollback", "--path", "notes.txt", "--apply", cwd="src", status=2)
+    for path in ("README.md", "infra/deploy.yaml", "src/a.py"):
+        project.run("rollback", "--path", path, "--apply", cwd="src")
+
+    assert project.git("diff", "--name-only").split() == ["README.md", "infra/deploy.yaml"]
 
 
 def test_unclaimed_keeps_claimed_and_reviewed_work(project, agent):
@@ -251,6 +299,12 @@ def test_bad_choices_are_explained(project, agent):
         "rollback turn:7": "no finished turn 7",
         "rollback nowhere": "checkpoints",
         "rollback --only 0": "no call",
+        "rollback --only turn:2": "no turn 2",
+        "rollback --only last": "number or turn:N",
+        "rollback --all-sessions": "needs a point",
+        "rollback --lines 2": "needs one file",
+        "rollback --path src --lines 2": "is a folder",
+        "rollback --path src/app.py --lines 3-2": "as in 7 or 10-12",
         "rollback --path README.md": "Nothing has changed README.md",
         "rollback --path ../elsewhere": "outside the project",
         "rollback --undo --unclaimed": "as a whole",

@@ -29,12 +29,13 @@ def diff(
     as_json: options.JsonOption = False,
 ) -> None:
     """Show how the files differ between two points."""
-    from nightledger.cli.common import open_store, project_paths, report
+    from nightledger.cli.common import open_store, report
+    from nightledger.cli.places import paths_from_here
     from nightledger.history.comparing import compare, comparison_json, patch
     from nightledger.report.document import Diff
 
     with open_store() as store:
-        found = compare(store, session, start, end, project_paths(store.project, path or ()))
+        found = compare(store, session, start, end, paths_from_here(store, path or ()))
         read = store.contents.get
         if as_json or sys.stdout.isatty():
             data = comparison_json(found, read) if as_json else {}

@@ -15,13 +15,26 @@ def rollback(
     point: Annotated[
         str | None,
         typer.Argument(
-            metavar="[SEQ]",
+            metavar="[POINT]",
             help="Undo only what came after this record, checkpoint label or turn:N.",
             show_default=False,
         ),
     ] = None,
     path: Paths = None,
-    only: Annotated[int | None, typer.Option(metavar="SEQ", help="Only this one call.")] = None,
+    lines: Annotated[
+        str | None,
+        typer.Option(metavar="A-B", help="Only these lines of the one file that --path names."),
+    ] = None,
+    only: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="SEQ|turn:N",
+            help="Only this call, by its number in the log, or this turn. Can be repeated.",
+        ),
+    ] = None,
+    all_sessions: Annotated[
+        bool, typer.Option("--all-sessions", help="Undo what every session did after the point.")
+    ] = False,
     unclaimed: Annotated[
         bool, typer.Option("--unclaimed", help="Only the unclaimed changes.")
     ] = False,
@@ -36,14 +49,25 @@ def rollback(
     as_json: options.JsonOption = False,
 ) -> None:
     """Undo the agent's changes, and keep everyone else's."""
-    from nightledger.cli.common import open_store, project_paths, report
+    from nightledger.cli.common import open_store, report
+    from nightledger.cli.places import line_range, paths_from_here
     from nightledger.history.rollback import RollbackRequest
     from nightledger.history.rollback import rollback as roll_back
     from nightledger.history.rollback_views import rollback_document, rollback_json
 
     with open_store(catch_up=False) as store:
-        paths = project_paths(store.project, path or ())
-        request = RollbackRequest(session, point, paths, None, only, unclaimed, undo, apply, force)
+        request = RollbackRequest(
+            session=session,
+            to=point,
+            paths=paths_from_here(store, path or ()),
+            lines=None if lines is None else line_range(lines),
+            only=only or (),
+            unclaimed=unclaimed,
+            undo=undo,
+            apply=apply,
+            force=force,
+            all_sessions=all_sessions,
+        )
         outcome, read = roll_back(store, request), store.contents.get
         data = rollback_json(outcome, read) if as_json else {}
         report(as_json, data, lambda: rollback_document(outcome, request, read))

@@ -6,44 +6,92 @@ from dataclasses import dataclass
 from nightledger.audit.changes import net_changes
 from nightledger.audit.session import SessionAudit
 from nightledger.audit.writers import Writers
+from nightledger.errors import NightledgerError
 from nightledger.facts.paths import is_within
 from nightledger.history.reversal import Choice, Chooser
-from nightledger.ledger.records import PERSONAL, UNCLAIMED, Cause, Change, Origin, Record
+from nightledger.ledger.records import PERSONAL, UNCLAIMED, Cause, Change, Kind, Origin, Record
+
+
+@dataclass(frozen=True)
+class Picked:
+    """Calls, by the records at which they began, and records with changes outside any call."""
+
+    calls: frozenset[int] = frozenset()
+    records: frozenset[int] = frozenset()
+
+    def __or__(self, other: "Picked") -> "Picked":
+        return Picked(self.calls | other.calls, self.records | other.records)
+
+    def has(self, seq: int, cause: Cause) -> bool:
+        return seq in self.calls or bool(
+            self.calls & {*cause.calls} if cause.calls else seq in self.records
+        )
 
 
 @dataclass(frozen=True)
 class Selection:
-    """`only` is the record at which a call began, or one with changes outside any call."""
-
     paths: Sequence[str] = ()
-    only: int | None = None
+    only: Picked | None = None
     unclaimed: bool = False
 
 
-def chooser(audit: SessionAudit, selection: Selection, records: Sequence[Record]) -> Chooser:
-    writers = Writers(records)
+def chooser(
+    audits: Sequence[SessionAudit], selection: Selection, records: Sequence[Record]
+) -> Chooser:
+    writers, chosen = Writers(records), {audit.session for audit in audits}
     names = with_other_names(selection.paths, records)
-    unclaimed = _Unclaimed(audit) if selection.unclaimed else None
-    last_event = max((r.seq for r in records if r.agent and r.session == audit.session), default=-1)
+    unclaimed = _Unclaimed(audits) if selection.unclaimed else None
+    last_events = {record.session: record.seq for record in records if record.agent}
     is_pointed_at = selection.unclaimed or selection.only is not None
 
     def choose(seq: int, change: Change, cause: Cause) -> Choice:
-        sessions = writers.sessions(cause, change.path)
-        if audit.session not in sessions or cause.origin in PERSONAL:
+        sessions = {*writers.sessions(cause, change.path)}
+        if not sessions & chosen or cause.origin in PERSONAL:
             return Choice.KEEP
         # An interrupted turn has no closing event. What came after its last one may be a person's.
-        is_late = seq > last_event and not cause.calls and cause.origin != Origin.ROLLBACK
-        if is_late and not is_pointed_at:
+        is_late = all(seq > last_events.get(name, -1) for name in sessions & chosen)
+        if is_late and not (cause.calls or cause.origin == Origin.ROLLBACK or is_pointed_at):
             return Choice.KEEP
         if not (is_chosen(change.path, names) or _is_folder_around(change, names)):
             return Choice.KEEP
-        if selection.only is not None and selection.only not in (seq, *cause.calls):
+        if selection.only and not selection.only.has(seq, cause):
             return Choice.KEEP
         choice = unclaimed.choose(seq, change, cause) if unclaimed else Choice.REVERSE
-        is_disputed = len(sessions) > 1 and cause.calls and not _makes_or_drops_folder(change)
+        is_disputed = sessions - chosen and cause.calls and not _makes_or_drops_folder(change)
         return Choice.DISPUTED if choice is Choice.REVERSE and is_disputed else choice
 
     return choose
+
+
+def picked_record(audit: SessionAudit, seq: int, records: Sequence[Record]) -> Picked:
+    """A call goes by the record of its start or its end. Any other change by its own record."""
+    for step in audit.steps.values():
+        if seq in (step.seq, step.end) and step.session == audit.session:
+            return Picked(calls=frozenset({step.seq}))
+    if not any(record.seq == seq and record.facts.changes for record in records):
+        raise NightledgerError(
+            f"Record {seq} is no call of this session. `nightledger log` lists them."
+        )
+    return Picked(calls=frozenset({seq}))
+
+
+def picked_turn(audit: SessionAudit, turn: int, records: Sequence[Record]) -> Picked:
+    if not 1 <= turn <= audit.turns:
+        raise NightledgerError(
+            f"The session has no turn {turn}. `nightledger checkpoints` lists its turns."
+        )
+    own = (step for step in audit.steps.values() if step.session == audit.session)
+    starts = [
+        record.seq
+        for record in records
+        if record.session == audit.session and record.kind == Kind.TURN_START
+    ]
+    after, last = audit.turn_ends.get(turn - 1, -1), audit.turn_ends.get(turn, audit.last_seq)
+    first = next((seq for seq in starts if after <= seq <= last), after)
+    return Picked(
+        frozenset(step.seq for step in own if step.turn == turn),
+        frozenset(range(first + 1, last + 1)),
+    )
 
 
 def is_chosen(path: str, names: Collection[str]) -> bool:
@@ -64,21 +112,22 @@ def with_other_names(paths: Iterable[str], records: Sequence[Record]) -> set[str
     return names
 
 
-def others_at_work(session: str, records: Iterable[Record]) -> tuple[str, ...]:
+def sessions_at_work(records: Iterable[Record]) -> tuple[str, ...]:
+    """Those that changed a file, in the order in which they first did."""
     causes = (change.cause for record in records for change in record.facts.changes)
     named = (name for c in causes if c.origin != Origin.ROLLBACK for name in c.sessions)
-    return tuple(name for name in dict.fromkeys(named) if name != session)
+    return tuple(dict.fromkeys(named))
 
 
 class _Unclaimed:
-    """The changes behind the session's `unclaimed-change` findings."""
+    """The changes behind the sessions' `unclaimed-change` findings."""
 
-    def __init__(self, audit: SessionAudit) -> None:
-        parts = (part for change in net_changes(audit) for part in change.parts)
+    def __init__(self, audits: Sequence[SessionAudit]) -> None:
+        parts = (part for it in audits for change in net_changes(it) for part in change.parts)
         marks = [part.mark for part in parts if part.mark.origin in UNCLAIMED and not part.review]
         self._flagged = {(mark.seq, mark.path) for mark in marks}
         self._paths = {mark.path for mark in marks}
-        self._reviewed = {(mark.seq, mark.path) for mark in audit.reviews}
+        self._reviewed = {(mark.seq, mark.path) for audit in audits for mark in audit.reviews}
 
     def choose(self, seq: int, change: Change, cause: Cause) -> Choice:
         if cause.origin not in UNCLAIMED or (seq, change.path) in self._reviewed:

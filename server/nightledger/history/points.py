@@ -86,7 +86,7 @@ def checkpoints_document(checkpoints: Sequence[Checkpoint]) -> Document:
 
 def make_checkpoint(project: Project, label: str | None) -> tuple[int, str]:
     label = preview(label or "") or "checkpoint"
-    if _number(label) is not None or _turn(label) is not None:
+    if record_number(label) is not None or turn_number(label) is not None:
         raise NightledgerError(f"The label {label!r} would be read as a number. Add a word to it.")
     draft = Draft(kind=Kind.CHECKPOINT, facts=Facts(checkpoint=label))
     return remote.send(project, RecorderCommand(draft=draft)).seq, label
@@ -94,7 +94,7 @@ def make_checkpoint(project: Project, label: str | None) -> tuple[int, str]:
 
 def session_at(store: Store, prefix: str | None, point: str | int | None) -> str:
     """The session that is named, else that of the record that the point names, else the default."""
-    seq = _number(str(point))
+    seq = record_number(str(point))
     if prefix is None and seq is not None:
         record = next(store.records(seq), None)
         if record and record.seq == seq:
@@ -121,7 +121,7 @@ def start_point(store: Store, session: str | None, point: str | None) -> int:
 
 
 def _find_point(store: Store, session: str | None, point: str) -> int:
-    seq, turn = _number(point), _turn(point)
+    seq, turn = record_number(point), turn_number(point)
     if seq is not None:
         if seq > store.last_seq:
             raise NightledgerError(f"There is no record {seq}. `nightledger log` lists them.")
@@ -144,10 +144,10 @@ def _find_point(store: Store, session: str | None, point: str) -> int:
     )
 
 
-def _number(point: str) -> int | None:
+def record_number(point: str) -> int | None:
     return int(point.lstrip("#")) if re.fullmatch(r"#?[0-9]{1,15}", point) else None
 
 
-def _turn(point: str) -> int | None:
+def turn_number(point: str) -> int | None:
     match = re.fullmatch(r"turn[:= ]?([0-9]{1,9})", point.lower())
     return int(match[1]) if match else None

@@ -8,6 +8,7 @@ from typing import Protocol
 from nightledger.audit.findings import LineRange
 from nightledger.facts.lines import diff, is_text, split
 from nightledger.facts.merge import line_by_line, merge
+from nightledger.facts.paths import is_within
 from nightledger.ledger.records import Cause, Change, Entry, EntryKind, Record, Restore
 
 
@@ -261,12 +262,14 @@ def _is_restorable(entry: Entry | None) -> bool:
 def within_lines(plan: Plan, path: str, lines: LineRange, texts: StoredTexts) -> Plan:
     """Keep to the changes that touch some lines of a file as it is now."""
     first, last = lines
-    narrowed = (_narrowed(r, first, last, texts) if r.path == path else r for r in plan.restores)
+    around = (r for r in plan.restores if is_within(path, r.path))
+    narrowed = (_narrowed(r, first, last, texts) if r.path == path else r for r in around)
     restores = tuple(restore for restore in narrowed if restore.before != restore.after)
     conflicts = (
         c
         for c in plan.conflicts
-        if restores and (not c.lines or any(a <= last and first <= b for a, b in c.lines))
+        if any(c.path == restore.path for restore in restores)
+        and (not c.lines or any(a <= last and first <= b for a, b in c.lines))
     )
     return Plan(restores, tuple(conflicts), plan.uncovered)
 

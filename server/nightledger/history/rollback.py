@@ -2,12 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
+from operator import or_
 
 from nightledger.audit.findings import LineRange
-from nightledger.audit.session import SessionAudit
 from nightledger.errors import NightledgerError, RefusedError
-from nightledger.history.choosing import Selection, chooser, is_chosen, others_at_work
-from nightledger.history.points import session_at, start_point
+from nightledger.history.choosing import (
+    Picked,
+    Selection,
+    chooser,
+    is_chosen,
+    picked_record,
+    picked_turn,
+    sessions_at_work,
+)
+from nightledger.history.points import record_number, session_at, start_point, turn_number
 from nightledger.history.reversal import Conflict, Plan, plan_rollback, plan_undo, within_lines
 from nightledger.ledger.files import ledger_files
 from nightledger.ledger.records import (
@@ -34,19 +43,21 @@ from nightledger.worktree.contents import flush
 class RollbackRequest:
     """What to take back. By default, all that the session's agent did.
 
-    `to` is a point: only what came after it goes. `only` names the record of one call. `lines`
-    keeps to some lines of the one file in `paths`.
+    `to` is a point: only what came after it goes. `only` names calls by a record's number,
+    and turns as `turn:N`. `lines` keeps to some lines of the one file in `paths`, as it is now.
+    `all_sessions` takes back what any session did after the point.
     """
 
     session: str | None = None
     to: str | None = None
     paths: Sequence[str] = ()
     lines: LineRange | None = None
-    only: int | None = None
+    only: Sequence[str] = ()
     unclaimed: bool = False
     undo: bool = False
     apply: bool = False
     force: bool = False
+    all_sessions: bool = False
 
 
 @dataclass(frozen=True)
@@ -84,10 +95,11 @@ def rollback(store: Store, request: RollbackRequest) -> RollbackResult:
         restore.sweep(root, (r.path for r in earlier))
     others: tuple[str, ...] = ()
     if not request.undo:
-        session: str | None
-        session, plan, others = _plan(store, request)
-    elif last:
-        session = last.session
+        sessions, plan, others = _plan(store, request)
+    elif last and last.facts.rollback:
+        cause = last.facts.rollback.cause
+        own = (last.session,) if last.session else ()
+        sessions = cause.sessions if cause.origin == Origin.ROLLBACK else own
         check_restorable(store, last.seq)
         plan = plan_undo(earlier, store.records(last.seq + 1), store.contents)
     else:
@@ -99,10 +111,11 @@ def rollback(store: Store, request: RollbackRequest) -> RollbackResult:
         *(conflict for conflict in plan.conflicts if conflict.path not in blocked),
         *(Conflict(path, reason) for path, reason in sorted(blocked.items())),
     )
+    session = sessions[-1] if sessions else None
     outcome = RollbackResult(session, tuple(fitting), conflicts, plan.uncovered, others=others)
     if not request.apply or (conflicts and not request.force) or not (fitting or request.undo):
         return outcome
-    cause = answer.caller or Cause(origin=Origin.ROLLBACK, sessions=(session,) if session else ())
+    cause = answer.caller or Cause(origin=Origin.ROLLBACK, sessions=sessions)
     undoes = last.seq if last and request.undo else None
     facts = Rollback(restores=outcome.restores, cause=cause, undoes=undoes)
     return replace(outcome, applied=True, seq=_apply(store, session, facts))
@@ -121,13 +134,22 @@ def last_rollback(store: Store) -> Record | None:
 
 
 def _check(store: Store, request: RollbackRequest, answer: Answer) -> None:
-    narrowed = request.paths or request.only is not None or request.unclaimed
+    narrowed = request.paths or request.only or request.unclaimed or request.all_sessions
     if request.undo and (request.to or narrowed):
         raise NightledgerError(
             "--undo reverses the last rollback as a whole. Leave out the other choices."
         )
     if request.lines and not (len(request.paths) == 1 and 0 < request.lines[0] <= request.lines[1]):
-        raise NightledgerError("Lines count from 1, go from first to last, and need one path.")
+        raise NightledgerError(
+            "--lines needs one file and a range from 1 up, as in --path src/app.py --lines 10-12."
+        )
+    if request.lines and (store.project.root / request.paths[0]).is_dir():
+        raise NightledgerError(f"{request.paths[0]} is a folder. --lines needs one file.")
+    if request.all_sessions and not (request.to or request.session):
+        raise NightledgerError(
+            "--all-sessions needs a point to go back to, as in `nightledger rollback evening "
+            "--all-sessions`. `nightledger checkpoints` lists the points."
+        )
     if request.force or not request.apply:
         return
     if answer.turns:
@@ -142,21 +164,27 @@ def _check(store: Store, request: RollbackRequest, answer: Answer) -> None:
         )
 
 
-def _plan(store: Store, request: RollbackRequest) -> tuple[str, Plan, tuple[str, ...]]:
-    """The session, its plan, and the other sessions whose work since the point stays."""
-    session = session_at(store, request.session, request.to or request.only)
-    audit = store.audit(session)
-    after = start_point(store, session, request.to or None)
+def _plan(store: Store, request: RollbackRequest) -> tuple[tuple[str, ...], Plan, tuple[str, ...]]:
+    """The sessions, their plan, and the other sessions whose work since the point stays."""
+    points: Sequence[str | None] = [request.to] if request.to else request.only or [None]
+    sessions = tuple(dict.fromkeys(session_at(store, request.session, it) for it in points))
+    after = min(start_point(store, session, request.to or None) for session in sessions)
     records = list(store.records(after + 1))
+    at_work = sessions_at_work(records)
+    if request.all_sessions:
+        sessions = at_work or sessions
+    audits = [store.audit(session) for session in sessions]
     changed = {change.path for record in records for change in record.facts.changes}
-    guards = {path for path, g in audit.guards.items() if g.mark and g.mark.seq > after}
+    guards = {p for it in audits for p, g in it.guards.items() if g.mark and g.mark.seq > after}
     for path in request.paths:
         if not any(is_chosen(other, [path]) for other in (*changed, *guards)):
             raise NightledgerError(
-                f"Nothing has changed {path} since then. `nightledger debrief` lists the files."
+                f"Nothing has changed {path} since then. A path is relative to the current "
+                "folder, and `nightledger debrief` lists the files."
             )
-    selection = Selection(request.paths, _call(audit, request.only, records), request.unclaimed)
-    choose = chooser(audit, selection, records)
+    picks = [_picked(store, request, name, records) for name in request.only]
+    selection = Selection(request.paths, reduce(or_, picks) if picks else None, request.unclaimed)
+    choose = chooser(audits, selection, records)
     plan = plan_rollback(records, choose, store.contents, keep_moves=bool(request.lines))
     unstored = {
         path for path in guards - changed - {SETTINGS_FILE} if is_chosen(path, request.paths)
@@ -164,21 +192,19 @@ def _plan(store: Store, request: RollbackRequest) -> tuple[str, Plan, tuple[str,
     plan = replace(plan, uncovered=tuple(sorted({*plan.uncovered, *unstored})))
     if request.lines:
         plan = within_lines(plan, request.paths[0], request.lines, store.contents)
-    return session, plan, others_at_work(session, records)
+    return sessions, plan, tuple(name for name in at_work if name not in sessions)
 
 
-def _call(audit: SessionAudit, seq: int | None, records: Sequence[Record]) -> int | None:
-    """The record at which a call began. A change outside any call goes by its own record."""
-    if seq is None:
-        return None
-    for step in audit.steps.values():
-        if seq in (step.seq, step.end) and step.session == audit.session:
-            return step.seq
-    if not any(record.seq == seq and record.facts.changes for record in records):
-        raise NightledgerError(
-            f"Record {seq} is no call of this session. `nightledger log` lists them."
-        )
-    return seq
+def _picked(store: Store, request: RollbackRequest, name: str, records: Sequence[Record]) -> Picked:
+    point = request.to if request.to and not request.all_sessions else name
+    audit = store.audit(session_at(store, request.session, point))
+    if (seq := record_number(name)) is not None:
+        return picked_record(audit, seq, records)
+    if (turn := turn_number(name)) is not None:
+        return picked_turn(audit, turn, records)
+    raise NightledgerError(
+        f"--only takes a record's number or turn:N, not {name!r}. `nightledger log` lists them."
+    )
 
 
 def _was_finished(store: Store, seq: int, facts: Rollback) -> bool:
