@@ -30,7 +30,15 @@ async def rollback(
 ) -> Json:
     paths = call.relative(path)
     request = rolling.RollbackRequest(
-        session, seq, paths, lines, only, unclaimed, undo, bool(apply), force
+        session,
+        seq,
+        paths,
+        lines,
+        () if only is None else [str(only)],
+        unclaimed,
+        undo,
+        bool(apply),
+        force,
     )
     result = await (_apply(call, request, offer_force) if apply else _run(call, request))
     if result["files"] and not request.apply:
