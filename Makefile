@@ -1,15 +1,19 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint .ci/constraints.txt
+PYTEST := $(BIN)/pytest -n auto --maxprocesses 8 --dist worksteal
 NODE_MODULES := vscode-client/node_modules/.package-lock.json
 
-.PHONY: demo test lint bench fuzz vsix dist
+.PHONY: demo quick test lint bench fuzz vsix dist
 
 demo: .venv/installed
 	@$(BIN)/nightledger demo
 
+quick: .venv/dev
+	$(PYTEST) -m "not slow"
+
 test: .venv/dev
-	$(BIN)/pytest -n auto --maxprocesses 8 --dist worksteal
+	$(PYTEST)
 
 lint: .venv/dev
 	$(BIN)/ruff check .

@@ -12,6 +12,16 @@ from tests.harness.project import Project  # noqa: E402
 
 pytest_plugins = ["tests.vault.fixtures"]
 
+# Real agents, editors and installs; fault runs; and the language server as a process.
+_SLOW_FOLDERS = {"e2e", "faults", "lsp"}
+
+
+def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
+    """Each start of Nightledger as a process costs more than a whole test without one."""
+    for item in items:
+        if "make_project" in item.fixturenames or item.path.parent.name in _SLOW_FOLDERS:
+            item.add_marker("slow")
+
 
 @pytest.fixture(autouse=True)
 def home(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Home]:

@@ -12,9 +12,14 @@ from nightledger.recorder.resident import serve
 from nightledger.recorder.wire import Request
 from nightledger.review.nudge import nudge
 
-mode, root = sys.argv[1], Path(sys.argv[2])
-if mode == "serve":
-    serve(root, nudge)
-else:
+
+def main(mode: str, root: Path) -> None:
+    if mode == "serve":
+        serve(root, nudge)
+        return
     with contextlib.closing(Recorder(root, nudge=nudge)) as recorder:
         sys.stdout.buffer.write(recorder.hook(Request.decode(sys.stdin.buffer.read())))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1], Path(sys.argv[2]))

@@ -4,10 +4,10 @@ import re
 
 import pytest
 
-from nightledger.provenance import stamping
 from nightledger.provenance.trailers import marker_of
 from nightledger.recorder import remote
 from nightledger.recorder.requests import RecorderCommand
+from nightledger.setup import trailers
 from nightledger.worktree.project import Project
 
 COMMIT = "git commit -q --allow-empty"
@@ -16,7 +16,7 @@ HOOK = "prepare-commit-msg"
 
 def install(project):
     found = Project.at(project.root)
-    remote.send(found, RecorderCommand(wrote=(*stamping.install(found), ".git/info/exclude")))
+    remote.send(found, RecorderCommand(wrote=(*trailers.install(found), ".git/info/exclude")))
 
 
 def message(project):
@@ -72,7 +72,7 @@ def test_a_hook_that_is_there_keeps_working_and_comes_back(project, folder, hook
     project.sh(f"{COMMIT} -m Own")
     assert message(project) == f"Own\n\nBy {HOOK}"
     project.debrief(agent).assert_clean()
-    stamping.remove(Project.at(project.root))
+    trailers.remove(Project.at(project.root))
     assert project.read(f"{folder}/{HOOK}") == hook
 
 

@@ -1,4 +1,4 @@
-"""What the register holds, format version 1. docs/claims-format.md describes it."""
+"""What the register holds, format version 1. docs/claims-reference.md describes it."""
 
 import re
 import unicodedata

@@ -18,10 +18,10 @@ _Paths = Annotated[list[str], typer.Argument(metavar="PATH...", show_default=Fal
 def pin(
     paths: _Paths,
     optional: Annotated[
-        bool, typer.Option("--optional", help="A difference only makes the verdict DEGRADED.")
+        bool, typer.Option("--optional", help="Report a change to them, but do not fail the check.")
     ] = False,
 ) -> None:
-    """Keep the hashes of files, or of a folder's, in the manifest."""
+    """Note how files are now, so that any later change to them is flagged."""
     from nightledger.claims import baselines
     from nightledger.cli.common import here, project_paths, say
     from nightledger.names import BASELINE_FILE
@@ -34,7 +34,7 @@ def pin(
 
 @group.command()
 def unpin(paths: _Paths) -> None:
-    """Take files out of the manifest. It needs a person."""
+    """Stop flagging changes to these files. An agent may not."""
     from nightledger.claims import baselines
     from nightledger.cli.common import here, project_paths, say
 
@@ -44,7 +44,7 @@ def unpin(paths: _Paths) -> None:
 
 @group.command()
 def check(finding: options.StoreFinding = False, as_json: options.JsonOption = False) -> None:
-    """Print COMPLIANT (exit 0), DEGRADED (0), NONCOMPLIANT (1) or UNKNOWN (2)."""
+    """Check the pinned files: COMPLIANT (exit 0), DEGRADED (0), NONCOMPLIANT (1) or UNKNOWN (2)."""
     from nightledger.claims import baselines
     from nightledger.claims.check_views import compliance_document, compliance_json
     from nightledger.claims.checking import Stored

@@ -10,7 +10,9 @@ from nightledger.cli import options
 from nightledger.errors import NightledgerError, RefusedError
 
 group = typer.Typer(
-    name="chats", help="Read the prompts and replies in the vault.", no_args_is_help=True
+    name="chats",
+    help="Read your prompts and the replies, which are kept encrypted in the vault.",
+    no_args_is_help=True,
 )
 
 _ConversationId = Annotated[
@@ -60,7 +62,9 @@ def show(
 
 @group.command()
 def search(
-    words: Annotated[list[str], typer.Argument(metavar="TEXT", help="Found in any case.")],
+    words: Annotated[
+        list[str], typer.Argument(metavar="TEXT", help="Upper and lower case are alike.")
+    ],
     session: _SessionOption = None,
     as_json: options.JsonOption = False,
 ) -> None:
@@ -89,7 +93,7 @@ def export(
     ] = None,
     as_json: options.JsonOption = False,
 ) -> None:
-    """Write conversations in clear, as Markdown or JSON. Default: all of them."""
+    """Write conversations unencrypted, as Markdown or JSON. Default: all of them."""
     from nightledger.chats import reading, views
     from nightledger.chats.conversations import chosen, conversations_in
     from nightledger.chats.exporting import save_export
@@ -118,7 +122,7 @@ def prove(
     seq: Annotated[int | None, typer.Option(metavar="N", help="Only this record.")] = None,
     as_json: options.JsonOption = False,
 ) -> None:
-    """Show that a text matches a digest in the ledger. It needs no key, and no kept text."""
+    """Show that a text is a prompt or reply on record, even if the vault is locked or off."""
     from nightledger.chats import proof, views
     from nightledger.cli.common import open_store, report
 

@@ -28,7 +28,7 @@ class _Outcome(StrEnum):
 
 @group.command()
 def capture(date: _Date = None, as_json: options.JsonOption = False) -> None:
-    """Stage candidates from a day's sessions, commits, notes and due decisions."""
+    """Collect a day's claims from its sessions, commits and notes, for you to settle later."""
     from nightledger.claims import capture, register_views
     from nightledger.claims.days import parse_day
     from nightledger.cli.common import open_store, report, say, warn
@@ -55,7 +55,7 @@ def stage(
     date: _Date = None,
     as_json: options.JsonOption = False,
 ) -> None:
-    """Stage one candidate, given as JSON. It cannot bring an id, a status or a receipt.
+    """Add one claim to the register, given as JSON. It starts out unsettled, whatever it says.
 
     \b
     {"category": "trust_decay", "claim": "The version is 2.0.0",
@@ -104,7 +104,7 @@ def check(
     finding: options.StoreFinding = False,
     as_json: options.JsonOption = False,
 ) -> None:
-    """Run a predicate and print its receipt: PASS (exit 0), FAIL (1) or UNKNOWN (2)."""
+    """Check a hash, a JSON field or a commit. Prints PASS (exit 0), FAIL (1) or UNKNOWN (2)."""
     from nightledger.claims import checking
     from nightledger.claims.check_views import receipt_document, receipt_json
     from nightledger.cli.common import open_store, project_paths, report, warn
@@ -143,11 +143,11 @@ def list_entries(
 def show(
     name: _Id,
     words: Annotated[
-        bool, typer.Option("--words", help="Open the exact words in the vault. It needs a person.")
+        bool, typer.Option("--words", help="Open the exact words in the vault. An agent may not.")
     ] = False,
     as_json: options.JsonOption = False,
 ) -> None:
-    """Show one entry, with its receipt."""
+    """Show one claim, with the check that settled it."""
     from nightledger.claims.register import Register
     from nightledger.claims.register_views import entry_document, entry_json
     from nightledger.claims.settling import exact_words
@@ -175,7 +175,7 @@ def resolve(
     note: Annotated[str | None, typer.Option(metavar="TEXT", help="Kept with it.")] = None,
     as_json: options.JsonOption = False,
 ) -> None:
-    """Settle an entry. Only a green receipt needs no person.
+    """Say whether a claim held. Unless a check of it passes, only a person may.
 
     Without --outcome a claim has held, unless it has a predicate and that is not green.
     """
@@ -214,7 +214,7 @@ def review(
 
 @group.command()
 def reset() -> None:
-    """Put the register aside, as after damage, and start an empty one. It needs a person."""
+    """Put the register aside, as after damage, and start an empty one. An agent may not."""
     from nightledger.claims import settling
     from nightledger.cli.common import here, say
 

@@ -15,7 +15,7 @@ group = typer.Typer(
 
 @group.command()
 def due(as_of: options.AsOf = None, as_json: options.JsonOption = False) -> None:
-    """List the checks that are due, and mention those that were missed."""
+    """List the decisions that are due for another look, and those that you missed."""
     from nightledger.claims.agenda import agenda
     from nightledger.claims.days import parse_day
     from nightledger.claims.decision_views import agenda_document, agenda_json
@@ -30,7 +30,10 @@ def due(as_of: options.AsOf = None, as_json: options.JsonOption = False) -> None
 def outcome(
     date: Annotated[str, typer.Option("--date", metavar="DATE", help="The decision's date.")],
     title: Annotated[str, typer.Option(metavar="TEXT", help="Its title, without the date.")],
-    interval: Annotated[int, typer.Option(metavar="30|60|90", help="Which check this is.")],
+    interval: Annotated[
+        int,
+        typer.Option(metavar="30|60|90", help="How many days old the decision is at this look."),
+    ],
     outcome: Annotated[
         str, typer.Option(metavar="WORD", help="HELD, DRIFTED, REVERSED or 'STILL UNCLEAR'.")
     ],
@@ -44,7 +47,7 @@ def outcome(
     ] = None,
     as_json: options.JsonOption = False,
 ) -> None:
-    """Append your answer to DECISION_OUTCOMES.md. It needs a person."""
+    """Say whether a decision held, in DECISION_OUTCOMES.md. An agent may not."""
     from nightledger.claims.agenda import DecisionAnswer, record_outcome
     from nightledger.claims.days import parse_day
     from nightledger.claims.decision_views import answer_json, answer_text

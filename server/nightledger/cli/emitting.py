@@ -13,7 +13,7 @@ from nightledger.errors import NightledgerError
 def emit(
     schema: Annotated[bool, typer.Option("--schema", help="Print the event's schema.")] = False,
 ) -> None:
-    """Record one neutral JSON event of any harness, from standard input.
+    """Record one event of your own agent or script, given as JSON on standard input.
 
     Exit status: 0 go on, 1 the answer has a refusal, 2 not recorded.
     """

@@ -9,7 +9,7 @@ SessionOption = Annotated[
     typer.Option(
         "--session",
         metavar="ID",
-        help="A session's id, or its start. Default: the latest that changed a file.",
+        help="One session, by its id or the first characters of that.",
     ),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
@@ -18,5 +18,6 @@ AsOf = Annotated[
     str | None, typer.Option("--as-of", metavar="DATE", help="Take this day for today.")
 ]
 StoreFinding = Annotated[
-    bool, typer.Option("--finding", help="Store what is wrong in the register of claims.")
+    bool,
+    typer.Option("--finding", help="Also keep a failure in the register that `claims list` shows."),
 ]
