@@ -12,6 +12,7 @@ from nightledger.report.as_json import Json, dumps
 from nightledger.report.document import Document, printable
 from nightledger.report.layout import rows_of
 from nightledger.store.store import Store
+from nightledger.store.worktrees import project_at, project_with
 from nightledger.worktree.project import Project
 
 
@@ -20,8 +21,16 @@ def here() -> Project:
 
 
 @contextmanager
-def open_store(*, catch_up: bool = True) -> Iterator[Store]:
-    with contextlib.closing(Store(here())) as store:
+def open_store(
+    *, catch_up: bool = True, session: str | None = None, worktree: str | None = None
+) -> Iterator[Store]:
+    """That of this worktree, unless another is named, or the session ran only in another."""
+    project = here()
+    if worktree:
+        project = project_at(project, worktree)
+    elif session:
+        project = project_with(project, session)
+    with contextlib.closing(Store(project)) as store:
         if catch_up:
             store.catch_up()
         yield store
@@ -32,8 +41,9 @@ def project_paths(project: Project, typed: Iterable[str]) -> list[str]:
     paths = []
     for name in typed:
         start = Path.cwd()
-        if not os.path.lexists(name) and (
-            os.path.lexists(project.root / name) or not (start / name).parent.is_dir()
+        if project.relative(start) is None or (
+            not os.path.lexists(name)
+            and (os.path.lexists(project.root / name) or not (start / name).parent.is_dir())
         ):
             start = project.root
         # In a linked worktree `.git` is a file, and reports still name git's own files by it.

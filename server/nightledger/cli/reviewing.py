@@ -25,41 +25,42 @@ def debrief(
         Path | None, typer.Option(metavar="FILE", help="Also write one HTML page.")
     ] = None,
     md: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write Markdown.")] = None,
+    full: Annotated[
+        bool, typer.Option("--full", help="Cut no list short, and show each session's timeline.")
+    ] = False,
+    worktree: options.WorktreeOption = None,
     as_json: options.JsonOption = False,
 ) -> None:
-    """Show what a session really did."""
+    """Show what the agents really did, in every session that you have not reviewed yet."""
     from nightledger.cli.common import open_store, report
     from nightledger.recorder.own_output import save_report
     from nightledger.report.catalogue import Catalogue
     from nightledger.report.markdown import to_markdown
-    from nightledger.review.as_json import debrief_json, period_json
-    from nightledger.review.document import debrief_document, period_document
-    from nightledger.review.night import debriefs_since, default_debrief
+    from nightledger.review.as_json import night_json
+    from nightledger.review.document import night_document
+    from nightledger.review.night import night_of
 
     words = Catalogue(lang)
     if since and session:
         raise NightledgerError("--since covers every session in that time. Leave out --session.")
     if (since and verify) or (last_n and not verify):
         raise NightledgerError("--verify is for one session, and --last-n goes with it.")
-    with open_store(catch_up=not since) as store:
-        if since:
-            debriefs = debriefs_since(store.project, since)
-            data, document = period_json(debriefs, words), period_document(debriefs, words)
-        else:
-            result = default_debrief(store, session)
-            if verify:
-                from nightledger.cli.rerunning import rerun_with_progress
+    with open_store(session=session, worktree=worktree) as store:
+        night = night_of(store, session, since)
+        if verify:
+            from nightledger.cli.rerunning import rerun_with_progress
 
-                result = rerun_with_progress(store, result, last_n)
-            debriefs = [(str(store.project.root), result)]
-            data, document = debrief_json(result, words), debrief_document(result, words)
+            night = night.replacing(rerun_with_progress(store, night.default, last_n))
+        # Made first, as it is what says that there is no session.
+        data = night_json(night, words)
         if html:
             from nightledger.review.page import to_html
 
-            save_report(store.project, html, to_html(debriefs, words, store.contents.find))
+            save_report(store.project, html, to_html(night.by_worktree, words, store.contents.find))
         if md:
+            document = night_document(night, words, full=True)
             save_report(store.project, md, to_markdown(document, words.text("title")))
-    report(as_json, data, lambda: document)
+        report(as_json, data, lambda: night_document(night, words, full=full))
 
 
 def verify(
@@ -104,6 +105,7 @@ def accept(
         bool, typer.Option("--all", help="Mark the whole session as reviewed.")
     ] = False,
     session: options.SessionOption = None,
+    worktree: options.WorktreeOption = None,
     as_json: options.JsonOption = False,
 ) -> None:
     """Clear the findings on changes that you have reviewed."""
@@ -114,7 +116,7 @@ def accept(
 
     if everything == bool(paths or seq):
         raise NightledgerError("Say what to accept: some paths, --seq N, or else --all.")
-    with open_store(catch_up=False) as store:
+    with open_store(catch_up=False, session=session, worktree=worktree) as store:
         cleared = accepting.accept(
             store, project_paths(store.project, paths or ()), seq or (), session
         )

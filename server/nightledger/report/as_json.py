@@ -38,6 +38,8 @@ def finding_json(finding: Finding, words: Catalogue) -> Json:
         "session": finding.session,
         "message": plain(message(finding, words)),
         "advice": plain(advice(finding, words)),
+        **({"branch": finding.branch} if finding.branch else {}),
+        **({"worktree": finding.worktree} if finding.worktree else {}),
     }
 
 

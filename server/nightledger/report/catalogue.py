@@ -18,16 +18,25 @@ def messages(language: str) -> dict[str, str]:
     return {k: v for file in files for k, v in tomllib.loads(file.read_text("utf-8")).items()}
 
 
-class Catalogue:
-    """A message has `{name}` fields, and backticks around code. `KEY.one` is its singular."""
+@functools.cache
+def _editors_messages(language: str) -> dict[str, str]:
+    known = messages(language)
+    return {key: known.get(f"{key}.editor", text) for key, text in known.items()}
 
-    def __init__(self, language: str = "en") -> None:
+
+class Catalogue:
+    """A message has `{name}` fields, and backticks around code. `KEY.one` is its singular.
+
+    `KEY.editor` is its form for an editor, which names an action in place of a command.
+    """
+
+    def __init__(self, language: str = "en", *, for_editor: bool = False) -> None:
         self.language = language.lower().replace("_", "-").partition("-")[0]
         if self.language not in LANGUAGES:
             raise NightledgerError(
                 f"There is no language {language!r}. Use {' or '.join(LANGUAGES)}."
             )
-        self._messages = messages(self.language)
+        self._messages = (_editors_messages if for_editor else messages)(self.language)
 
     def __contains__(self, key: str) -> bool:
         return key in self._messages

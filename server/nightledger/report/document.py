@@ -31,8 +31,11 @@ class Paragraph:
 
 @dataclass(frozen=True)
 class Item:
+    """`diff` has a few lines of a change, which follow the details."""
+
     line: Line
     details: Sequence[Line] = ()
+    diff: Sequence[str] = ()
 
 
 @dataclass(frozen=True)

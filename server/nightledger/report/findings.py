@@ -1,11 +1,11 @@
 """A finding in words."""
 
-import shlex
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 
 from nightledger.audit.findings import Finding, LineRange, Severity, Verdict, verdict_of
 from nightledger.ledger.chain import ChainReport, ChainState
+from nightledger.report.advice import advice_on
 from nightledger.report.catalogue import Catalogue
 from nightledger.report.document import (
     Document,
@@ -20,7 +20,7 @@ from nightledger.report.document import (
 
 MAX_SHOWN_PER_CODE = 20
 _MAX_RANGES = 6
-_STYLES: dict[Severity, Style] = {
+SEVERITY_STYLES: dict[Severity, Style] = {
     Severity.ERROR: "error",
     Severity.WARNING: "warning",
     Severity.INFO: "dim",
@@ -30,7 +30,7 @@ _STYLES: dict[Severity, Style] = {
 def message(finding: Finding, words: Catalogue) -> Line:
     params: dict[str, object] = dict(finding.params)
     if "what" in params:
-        params["what"] = words.line(f"what.{params['what']}", source=params["source"])
+        params["what"] = words.line(f"what.{params['what']}", source=params.get("source"))
     if "by" in params:
         calls: list[Line] = [span(call, "code") for call in str(params["calls"]).split("\n")]
         params["by"] = words.line(f"by.{params['by']}", calls=words.joined(calls))
@@ -38,12 +38,7 @@ def message(finding: Finding, words: Catalogue) -> Line:
 
 
 def advice(finding: Finding, words: Catalogue) -> Line:
-    path = finding.path or ""
-    quoted = shlex.quote(f"./{path}" if path.startswith("-") else path)
-    key = f"advice.{finding.key}"
-    return words.line(
-        key if key in words else f"advice.{finding.code}", path=quoted, seq=finding.seq
-    )
+    return advice_on([finding], words)
 
 
 def place(path: str | None, lines: Sequence[LineRange]) -> str:
@@ -71,7 +66,7 @@ def finding_blocks(findings: Iterable[Finding], words: Catalogue) -> Document:
 
 
 def _item(finding: Finding, words: Catalogue) -> Item:
-    title = [Span(finding.code, _STYLES[finding.severity])]
+    title = [Span(finding.code, SEVERITY_STYLES[finding.severity])]
     if finding.path:
         title += [Span("  "), Span(place(finding.path, finding.lines), "strong")]
     if finding.seq is not None:

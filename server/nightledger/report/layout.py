@@ -1,6 +1,6 @@
 """A document as indented lines of printable text."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from nightledger.report.document import (
@@ -44,12 +44,17 @@ def _rows(block: Block) -> Iterator[Row]:
     elif isinstance(block, Item):
         yield Row(2, _runs(block.line))
         yield from (Row(4, _runs(detail)) for detail in block.details)
+        yield from _diff_rows(block.diff, 6)
     elif isinstance(block, Quote):
         yield from (Row(4, [(line, "")]) for line in block.lines)
     elif isinstance(block, Table):
         yield from (Row(2, runs) for runs in _aligned(block))
     else:
-        yield from (Row(0, [(printable(line), line[:1])], may_wrap=False) for line in block.lines)
+        yield from _diff_rows(block.lines, 0)
+
+
+def _diff_rows(lines: Iterable[str], indent: int) -> Iterator[Row]:
+    return (Row(indent, [(printable(line), line[:1])], may_wrap=False) for line in lines)
 
 
 def _aligned(table: Table) -> Iterator[Runs]:

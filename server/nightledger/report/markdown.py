@@ -35,7 +35,9 @@ def _block(block: Block) -> str:
     if isinstance(block, Paragraph):
         return _line(block.line)
     if isinstance(block, Item):
-        return "\n".join([f"- {_line(block.line)}", *(f"  - {_line(d)}" for d in block.details)])
+        rows = [f"- {_line(block.line)}", *(f"  - {_line(d)}" for d in block.details)]
+        diff = _block(Diff(block.diff)).split("\n") if block.diff else ()
+        return "\n".join([*rows, *(f"  {line}" for line in diff)])
     if isinstance(block, Diff | Quote):
         body = "\n".join(map(printable, block.lines))
         fence, language = _fence(body, 3), "diff" if isinstance(block, Diff) else "text"

@@ -1,180 +1,97 @@
-"""The morning report: the verdict first, then what to do, then the evidence."""
+"""The morning report: the verdict, a line for each session, what to review, then the evidence."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import groupby
 
-from nightledger.audit.changes import FileChange
-from nightledger.audit.line_history import origin_rank
-from nightledger.audit.timeline import Chapter, Step
-from nightledger.checks.judging import Judged, Standing
-from nightledger.ledger.records import UNCLAIMED
-from nightledger.ledger.testing import TestRun
-from nightledger.report.catalogue import Catalogue, clock, date_and_time
-from nightledger.report.document import (
-    Document,
-    Heading,
-    Item,
-    Line,
-    Paragraph,
-    Span,
-    Table,
-    span,
+from nightledger.audit.findings import Severity
+from nightledger.report.catalogue import Catalogue
+from nightledger.report.document import Document, Heading, Item, Paragraph, Span
+from nightledger.report.entries import (
+    ReportEntry,
+    entry_advice,
+    entry_messages,
+    entry_places,
+    entry_title,
+    whereabouts,
 )
-from nightledger.report.findings import chain_line, finding_blocks, verdict_line
+from nightledger.report.findings import verdict_line
 from nightledger.report.notices import settings_notice
 from nightledger.review.debrief import Debrief
-from nightledger.review.own_run_views import check_blocks, proof_summary
+from nightledger.review.night import Coverage, Night
+from nightledger.review.sections import DETAIL, SECTIONS
 
-_MAX_FILES_PER_ORIGIN = 15
-_MAX_STATEMENTS = 10
-_PREVIEW_CHARS = 90
+_MAX_ENTRIES = 40
+_MAX_ITEMS = 15
+_MAX_MESSAGES = 3
+_MAX_PLACES = 5
+
+
+def night_document(night: Night, words: Catalogue, *, full: bool = False) -> Document:
+    """Unless it is `full`, long lists are cut short, and several sessions go without detail."""
+    blocks: Document = [Paragraph(verdict_line(night.findings, words))]
+    pin = night.default.pin
+    if pin and (notice := settings_notice(pin, words)):
+        blocks.append(Paragraph(notice))
+    if night.entries:
+        blocks += [Heading(words.text("heading.findings")), *_entries(night, words, full)]
+    several = len(night.sessions) > 1 or night.coverage is Coverage.PERIOD
+    is_brief = several and not full and night.coverage is Coverage.NIGHT
+    for debrief in night.sessions:
+        sections = _sections(debrief, words, is_brief=is_brief, named=several)
+        blocks += sections if full else _shortened(sections, words)
+    return [*blocks, Paragraph(words.line("hint.full"))] if is_brief else blocks
 
 
 def debrief_document(debrief: Debrief, words: Catalogue) -> Document:
-    blocks: Document = [Paragraph(verdict_line(debrief.findings, words))]
-    if debrief.pin and (notice := settings_notice(debrief.pin, words)):
-        blocks.append(Paragraph(notice))
-    sections: dict[str, Document] = {
-        "findings": finding_blocks(debrief.findings, words),
-        "statements": [
-            _statement(judged, words) for judged in debrief.statements[-_MAX_STATEMENTS:]
-        ],
-        "reruns": [Item(run_line(run, words)) for run in debrief.reruns],
-        "checks": check_blocks(debrief.checks, words),
-        "proof": proof_summary(debrief.proof, words),
-        "files": _files(debrief.changes, words),
-        "session": [Table(_summary(debrief, words))],
-        "timeline": [_chapter(chapter, debrief, words) for chapter in debrief.chapters],
-    }
-    for name, section in sections.items():
-        if section:
-            blocks += [Heading(words.text(f"heading.{name}")), *section]
-    return blocks
+    """All the sections about one session, without its findings."""
+    return _shortened(_sections(debrief, words, is_brief=False, named=False), words)
 
 
-def period_document(debriefs: Sequence[tuple[str, Debrief]], words: Catalogue) -> Document:
-    """Several sessions, each with its worktree, under one verdict."""
-    blocks: Document = [
-        Paragraph(verdict_line([f for _, d in debriefs for f in d.findings], words))
-    ]
-    for worktree, debrief in debriefs:
-        title = words.text(
-            "heading.period", session=(debrief.session or "?")[:8], worktree=worktree
-        )
-        blocks += [Heading(title), *debrief_document(debrief, words)]
-    return blocks
+def _entries(night: Night, words: Catalogue, full: bool) -> Document:
+    def item(entry: ReportEntry) -> Item:
+        places = entry_places(entry, words, None if full else _MAX_PLACES)
+        details = [
+            *entry_messages(entry, words, None if full else _MAX_MESSAGES),
+            *filter(None, [places]),
+            [Span("→ ", "dim"), *entry_advice(entry, words)],
+        ]
+        return Item(entry_title(entry, words, with_session=len(night.sessions) > 1), details)
 
-
-def step_line(step: Step, words: Catalogue) -> Line:
-    text = (
-        step.preview
-        if len(step.preview) <= _PREVIEW_CHARS
-        else step.preview[: _PREVIEW_CHARS - 1] + "…"
-    )
-    line = span(text, "code") if step.is_command and text else span(f"{step.tool} {text}".strip())
-    notes = [_outcome(run, words) for run in step.tests]
-    if step.abandoned or (step.failed and not notes):
-        notes.append(words.text("step.abandoned" if step.abandoned else "step.failed"))
-    if step.paths and step.is_command:
-        notes.append(words.text("count.files", count=len(set(step.paths))))
-    return [*line, Span(f"  ({words.text('comma').join(notes)})" if notes else "", "dim")]
-
-
-def run_line(run: TestRun, words: Catalogue) -> Line:
-    return words.line("run", command=run.command, outcome=_outcome(run, words))
-
-
-def _outcome(run: TestRun, words: Catalogue) -> str:
-    if run.counts and (run.counts.passed or run.counts.failed):
-        return words.text("outcome.counts", passed=run.counts.passed, failed=run.counts.failed)
-    return words.word("outcome", run.outcome)
-
-
-def _statement(judged: Judged, words: Catalogue) -> Item:
-    holds = judged.settled or judged.standing in (Standing.BACKED, Standing.PARTIAL)
-    standing = words.word("standing", "settled" if judged.settled else judged.standing)
-    title = words.line(
-        "statement",
-        text=judged.statement.text,
-        standing=span(standing, "good" if holds else "warning"),
-    )
-    if judged.evidence is None:
-        return Item(title, [words.line("statement.no-run")])
-    return Item(
-        title, [[Span(f"#{judged.evidence.seq} ", "dim"), *run_line(judged.evidence.run, words)]]
-    )
-
-
-def _files(changes: Sequence[FileChange], words: Catalogue) -> Document:
     blocks: Document = []
-    ordered = sorted(changes, key=lambda change: origin_rank(change.origin))
-    for origin, run in groupby(ordered, key=lambda change: change.origin):
-        files = list(run)
-        lines = [_file(change, words) for change in files[:_MAX_FILES_PER_ORIGIN]]
-        if len(files) > _MAX_FILES_PER_ORIGIN:
-            lines.append(words.line("more.json", count=len(files) - _MAX_FILES_PER_ORIGIN))
-        title = Span(origin, "warning" if origin in UNCLAIMED else "strong")
-        blocks.append(
-            Item([title, Span(f"  {words.word('origin', origin)} ({len(files)})", "dim")], lines)
-        )
+    for is_info, run in groupby(night.entries, lambda entry: entry.severity is Severity.INFO):
+        entries = list(run)
+        shown = entries if full else entries[: _MAX_ITEMS if is_info else _MAX_ENTRIES]
+        blocks += [*map(item, shown), *_more(entries[len(shown) :], words)]
     return blocks
 
 
-def _file(change: FileChange, words: Catalogue) -> Line:
-    path = f"{change.source} → {change.path}" if change.source else change.path
-    notes = [] if change.in_scope else [words.text("file.outside")]
-    if all(part.accepted for part in change.parts):
-        notes.append(words.text("file.accepted"))
-    noted = f"  ({words.text('comma').join(notes)})" if notes else ""
-    return [Span(f"{words.word('status', change.status)} ", "dim"), Span(path), Span(noted, "dim")]
+def _sections(debrief: Debrief, words: Catalogue, *, is_brief: bool, named: bool) -> Document:
+    blocks: Document = []
+    where = whereabouts(None, debrief.worktree, words)
+    for name, section in SECTIONS.items():
+        if not (is_brief and section.RANK >= DETAIL) and (body := section.blocks(debrief, words)):
+            title = words.text(f"heading.{name}")
+            if named:
+                session = f"{(debrief.session or '?')[:8]} {where}".strip()
+                title = words.text("heading.of-session", title=title, session=session)
+            blocks += [Heading(title), *body]
+    return blocks
 
 
-def _summary(debrief: Debrief, words: Catalogue) -> list[list[Line]]:
-    within, scoped = debrief.scope_ratio
-    scope = words.line("scope.ratio", scope=", ".join(debrief.scope), within=within, count=scoped)
-    rows: dict[str, Line | None] = {
-        "session": (debrief.session and span(debrief.session)) or None,
-        "goal": span(debrief.goal) if debrief.goal else None,
-        "agent": span(", ".join((debrief.agent, *debrief.models))) if debrief.agent else None,
-        "duration": words.line(
-            "span.running" if debrief.running else "span",
-            duration=words.duration(debrief.seconds),
-            start=date_and_time(debrief.started),
-            turns=words.text("count.turns", count=debrief.turns),
-            calls=words.text("count.calls", count=len(debrief.steps)),
-        )
-        if debrief.started
-        else None,
-        "scope": (scope if debrief.scope else words.line("scope.none"))
-        if debrief.started
-        else None,
-        "chain": chain_line(debrief.chain, words),
-    }
-    return [[span(words.text(f"label.{name}"), "dim"), line] for name, line in rows.items() if line]
+def _shortened(document: Document, words: Catalogue) -> Document:
+    blocks: Document = []
+    for _, run in groupby(document, type):
+        alike = list(run)
+        for block in alike[:_MAX_ITEMS]:
+            if isinstance(block, Item) and (rest := block.details[_MAX_ITEMS:]):
+                more = words.line("more.full", count=len(rest))
+                blocks.append(replace(block, details=[*block.details[:_MAX_ITEMS], more]))
+            else:
+                blocks.append(block)
+        blocks += _more(alike[_MAX_ITEMS:], words)
+    return blocks
 
 
-def _chapter(chapter: Chapter, debrief: Debrief, words: Catalogue) -> Item:
-    start, end = clock(chapter.start), clock(chapter.end)
-    counts = [
-        f"{count} {words.word('action', action)}" for action, count in chapter.actions.items()
-    ]
-    if chapter.failed:
-        counts.append(words.text("count.failed", count=chapter.failed))
-    if chapter.files:
-        counts.append(words.text("count.files", count=chapter.files))
-    title = [
-        Span(start if start == end else f"{start}–{end}", "strong"),
-        Span("  " + words.text("comma").join(counts)),
-    ]
-    flagged = debrief.flagged_calls
-    return Item(
-        title,
-        [
-            [
-                Span(f"#{step.number} ", "dim"),
-                Span("! " if step.seq in flagged else "", "warning"),
-                *step_line(step, words),
-            ]
-            for step in chapter.highlights
-        ],
-    )
+def _more(rest: Sequence[object], words: Catalogue) -> Document:
+    return [Paragraph(words.line("more.full", count=len(rest)))] if rest else []

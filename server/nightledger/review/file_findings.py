@@ -48,7 +48,9 @@ def file_finding(
 ) -> Finding:
     mark = mark or parts[-1].mark
     lines = _union(part.lines for part in parts)
-    return Finding(code, key, params, path, lines, mark.seq, audit.session, mark.calls, level)
+    records = tuple(sorted({mark.seq, *(part.mark.seq for part in parts)}))
+    session = audit.session
+    return Finding(code, key, params, path, lines, mark.seq, session, mark.calls, level, records)
 
 
 def _union(groups: Iterable[tuple[LineRange, ...]]) -> tuple[LineRange, ...]:

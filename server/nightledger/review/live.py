@@ -1,7 +1,7 @@
 """What an editor shows of a project, kept up to date with a growing ledger."""
 
 from collections import ChainMap
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import cached_property
@@ -20,21 +20,25 @@ from nightledger.recorder.installed_hooks import agents_in_use
 from nightledger.review.branch_receipt import ReceiptReader
 from nightledger.review.debrief import Debrief, debrief_of
 from nightledger.review.increments import paths_touched, updated_changes
+from nightledger.review.night import Night, assemble, in_worktree, or_damage
 from nightledger.store.period import RECENT, sessions_since
 from nightledger.store.store import Store
+from nightledger.store.worktrees import recent_worktrees
 from nightledger.system.files import signature_of
 from nightledger.worktree.project import Project
+
+_NO_CHAIN = ChainReport(ChainState.UNKNOWN, 0)
 
 
 @dataclass(frozen=True)
 class Picture:
-    """A project at one moment. `debriefs` has the last week's sessions, newest first.
+    """A project at one moment. `debriefs` has this worktree's recent sessions, newest first.
 
     `agents` says for each agent whether its hooks are installed. `times` has the time of each
     record that changed a file.
     """
 
-    chain: ChainReport = field(default_factory=lambda: ChainReport(ChainState.UNKNOWN, 0))
+    chain: ChainReport = _NO_CHAIN
     recording: bool = False
     agents: dict[str, bool] = field(default_factory=lambda: dict.fromkeys(HOOKED, False))
     debriefs: tuple[Debrief, ...] = ()
@@ -42,6 +46,7 @@ class Picture:
     times: Mapping[int, datetime] = field(default_factory=dict)
     of_receipt: tuple[Finding, ...] = ()
     standing: ProjectFindings = field(default_factory=ProjectFindings)
+    night: Night = field(default_factory=lambda: Night("", _NO_CHAIN))
 
     @cached_property
     def shown(self) -> tuple[Debrief, ...]:
@@ -49,16 +54,17 @@ class Picture:
 
     @cached_property
     def findings(self) -> tuple[Finding, ...]:
-        """Each once, though several sessions may share one."""
-        found = (*chain_findings(self.chain), *(f for d in self.shown for f in d.findings))
-        found += self.of_receipt + self.standing.findings
-        return in_report_order(
-            {
-                (f.code, f.key, f.path or f.params.get("path"), f.lines, f.seq): f
-                for f in reversed(found)
-                if not (f.code is Code.NOT_COVERED and f.seq is None)
-            }.values()
-        )
+        """The night's, and those of the project that belong to no session."""
+        found = self.night.findings if self.night.root else self.of_receipt
+        known = {(f.code, f.key, f.path) for f in found}
+        further = (f for f in self.standing.findings if (f.code, f.key, f.path) not in known)
+        return in_report_order((*found, *further))
+
+    @cached_property
+    def drawn(self) -> tuple[Finding, ...]:
+        """Those that have a place among this worktree's files."""
+        here = (finding for finding in self.findings if finding.is_here)
+        return tuple(f for f in here if not (f.code is Code.NOT_COVERED and f.seq is None))
 
     def changes_at(self, path: str) -> list[tuple[Debrief, FileChange]]:
         """What each shown session did to a file, newest first."""
@@ -68,7 +74,7 @@ class Picture:
     def _changes(self) -> dict[str, list[tuple[Debrief, FileChange]]]:
         by_path: dict[str, list[tuple[Debrief, FileChange]]] = {}
         for debrief in self.shown:
-            for change in debrief.changes:
+            for change in (it for it in debrief.changes if not it.branch):
                 by_path.setdefault(change.path, []).append((debrief, change))
         return by_path
 
@@ -85,29 +91,48 @@ class LiveStore(Store):
         self._basis: object = None
         self._next_seq = 0
         self._receipts = ReceiptReader(project)
+        self._others: dict[Project, LiveStore] = {}
 
     def picture(self) -> Picture:
         """This only reads: it asks nothing of the recorder."""
+        debriefs, default = self._current()
+        times = ChainMap(*(audit.times for audit in self._audits.values()))
+        agents = agents_in_use(self.project)
+        recording = any(agents.values()) and has_usable_key() and not self._spilled
+        receipt = self._receipts.debrief(self.sessions())
+        night = assemble(self, default, [*reversed(debriefs), *self._elsewhere()], receipt)
+        of_receipt = receipt.findings if receipt else ()
+        return Picture(
+            self.chain, recording, agents, debriefs, default, times, of_receipt, night=night
+        )
+
+    def close(self) -> None:
+        for other in self._others.values():
+            other.close()
+        super().close()
+
+    def _current(self) -> tuple[tuple[Debrief, ...], str | None]:
+        """This worktree's recent sessions, newest first, and the default one."""
         self.refresh()
         self._take_news()
         sessions = self.sessions()
         default = self.find_session(None) if sessions else None
         names = [name for name in reversed(sessions) if name in self._recent or name == default]
         stale = [name for name in names if name in self._touched or name not in self._debriefs]
-        self._feed_together(stale)
+        self.fold(stale)
         self._debriefs |= {name: self._renewed(name) for name in stale}
-        cutoff = datetime.now(UTC) - RECENT
-        debriefs = tuple(
-            replace(debrief, chain=self.chain)
-            for debrief in (self._debriefs[name] for name in names)
-            if debrief.session == default or (debrief.last_seen or cutoff) >= cutoff
-        )
-        times = ChainMap(*(audit.times for audit in self._audits.values()))
-        agents = agents_in_use(self.project)
-        recording = any(agents.values()) and has_usable_key() and not self._spilled
-        receipt = self._receipts.debrief(sessions)
-        of_receipt = receipt.findings if receipt else ()
-        return Picture(self.chain, recording, agents, debriefs, default, times, of_receipt)
+        debriefs = (replace(self._debriefs[name], chain=self.chain) for name in names)
+        return tuple(it for it in debriefs if it.session == default or _is_recent(it)), default
+
+    def _elsewhere(self) -> Iterator[Debrief]:
+        earlier, self._others = self._others, {}
+        for project in recent_worktrees(self.project, RECENT):
+            other = earlier.pop(project) if project in earlier else LiveStore(project)
+            self._others[project] = other
+            recent = [it for it in reversed(other._current()[0]) if _is_recent(it)]
+            yield from (in_worktree(it, str(project.root)) for it in or_damage(recent, other.chain))
+        for other in earlier.values():
+            other.close()
 
     def _take_news(self) -> None:
         """Find out which debriefs are out of date."""
@@ -139,16 +164,9 @@ class LiveStore(Store):
             return debrief_of(self, name)
         return debrief_of(self, name, updated_changes(earlier.changes, self.audit(name), touched))
 
-    def _feed_together(self, names: list[str]) -> None:
-        """Each audit needs all records from its start on. This parses them once for all."""
-        waiting = []
-        for name in set(names) & set(self.recorded_sessions()):
-            audit = self._audits.setdefault(name, SessionAudit(name))
-            waiting.append((max(audit.last_seq + 1, self.start_of(name)), audit))
-        for record in self.records(min(first for first, _ in waiting)) if waiting else ():
-            for first, audit in waiting:
-                if record.seq >= first:
-                    audit.feed(record)
+
+def _is_recent(debrief: Debrief) -> bool:
+    return debrief.last_seen is None or debrief.last_seen >= datetime.now(UTC) - RECENT
 
 
 def _concerns(record: Record, audit: SessionAudit) -> bool:

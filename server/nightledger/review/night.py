@@ -1,41 +1,186 @@
-"""Choose the sessions that a report covers."""
+"""The night: the default session, and every recent one of any worktree that nobody has reviewed.
+
+Every front end takes its verdict, findings and counts from here, so they all say the same.
+"""
 
 import contextlib
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
+from enum import Enum, auto
+from functools import cached_property
 
-from nightledger.audit.findings import in_report_order
+from nightledger.audit.findings import Finding, Severity, Verdict, in_report_order, verdict_of
 from nightledger.audit.record_findings import chain_findings
 from nightledger.errors import NightledgerError
-from nightledger.review.branch_receipt import ReceiptReader, with_receipt
+from nightledger.ledger.chain import ChainReport, ChainState
+from nightledger.report.entries import ReportEntry, entries_of
+from nightledger.review.branch_receipt import ReceiptReader
 from nightledger.review.debrief import Debrief, debrief_of
-from nightledger.store.period import parse_age, sessions_since
+from nightledger.store.period import RECENT, parse_age, sessions_since
 from nightledger.store.store import Store
-from nightledger.store.worktrees import worktrees_of
-from nightledger.worktree.project import Project
+from nightledger.store.worktrees import recent_worktrees
+
+_LONG_AGO = datetime.min.replace(tzinfo=UTC)
 
 
-def default_debrief(store: Store, prefix: str | None) -> Debrief:
-    """A ledger that is too damaged to name a session still gets a report that says so."""
+class Coverage(Enum):
+    NIGHT = auto()
+    SESSION = auto()
+    # All sessions within a length of time, reviewed or not.
+    PERIOD = auto()
+
+
+@dataclass(frozen=True)
+class Night:
+    """`root` is the worktree that was asked about, and `sessions` are oldest first.
+
+    `chosen` is the default one among them. `further` has the findings of no session: those of the
+    ledger itself, and of a receipt that the checked-out branch brings.
+    """
+
+    root: str
+    chain: ChainReport
+    sessions: tuple[Debrief, ...] = ()
+    chosen: Debrief | None = None
+    further: tuple[Finding, ...] = ()
+    coverage: Coverage = Coverage.NIGHT
+
+    @property
+    def default(self) -> Debrief:
+        if self.chosen is None:
+            raise NightledgerError(
+                "No session is on record, or all were pruned. Start your agent here, or "
+                "restart it if it ran before `nightledger init`. `nightledger doctor` checks "
+                "the hooks."
+            )
+        return self.chosen
+
+    @cached_property
+    def findings(self) -> tuple[Finding, ...]:
+        """Each once, though several sessions may share one."""
+        found = (*(f for debrief in self.sessions for f in debrief.findings), *self.further)
+        return in_report_order({_identity(f): f for f in found}.values())
+
+    @cached_property
+    def entries(self) -> tuple[ReportEntry, ...]:
+        return entries_of(self.findings)
+
+    @property
+    def verdict(self) -> Verdict:
+        return verdict_of(self.findings)
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return counts_of(self.findings)
+
+    @property
+    def by_worktree(self) -> list[tuple[str, Debrief]]:
+        return [(debrief.worktree or self.root, debrief) for debrief in self.sessions]
+
+    def replacing(self, default: Debrief) -> "Night":
+        """With a newer debrief of the default session."""
+        sessions = tuple(default if it is self.chosen else it for it in self.sessions)
+        return replace(self, sessions=sessions, chosen=default)
+
+
+def counts_of(findings: Iterable[Finding]) -> dict[str, int]:
+    counts = Counter(finding.severity for finding in findings)
+    return {severity.value: counts[severity] for severity in Severity}
+
+
+def night_of(store: Store, session: str | None = None, since: str | None = None) -> Night:
+    """With `session`, that one alone. With `since`, all within that time, reviewed or not."""
+    if session:
+        return _one_session(store, session)
+    if since:
+        return _period(store, since)
     sessions = store.sessions()
-    if store.chain.damage and not any(name.startswith(prefix or "") for name in sessions):
-        return Debrief(None, store.chain, in_report_order(chain_findings(store.chain)))
-    of_receipt = None if prefix else ReceiptReader(store.project).debrief(sessions)
-    if of_receipt and not sessions:
-        return of_receipt
-    return with_receipt(debrief_of(store, store.find_session(prefix)), of_receipt)
+    default = store.find_session(None) if sessions else None
+    own = _debriefs(store, {*sessions_since(store, RECENT), default})
+    of_receipt = ReceiptReader(store.project).debrief(sessions)
+    return assemble(store, default, [*own, *_elsewhere(store, RECENT)], of_receipt)
 
 
-def debriefs_since(project: Project, age: str) -> list[tuple[str, Debrief]]:
-    """Each debrief with its worktree's folder. A worktree that was removed is covered too."""
-    length, debriefs = parse_age(age), []
-    for other in worktrees_of(project):
-        with contextlib.closing(Store(other)) as store:
-            store.catch_up()
-            found = [debrief_of(store, session) for session in sessions_since(store, length)]
-            if not found and store.chain.damage:
-                found = [default_debrief(store, None)]
-            debriefs += [(str(other.root), debrief) for debrief in found]
-    if not debriefs:
-        raise NightledgerError(
-            f"No session ran in the last {age}. `nightledger sessions` lists earlier ones."
-        )
+def assemble(
+    store: Store, default: str | None, recent: Sequence[Debrief], of_receipt: Debrief | None
+) -> Night:
+    """The night, from the recent debriefs of all worktrees. `default` is a session of this one."""
+    chosen = next((it for it in recent if it.session == default and not it.worktree), None)
+    if chosen is None and store.chain.damage:
+        chosen = _of_damage(store.chain)
+    chosen = chosen or of_receipt or max(recent, key=_last_seen, default=None)
+    others = [it for it in recent if it is not chosen and not it.reviewed]
+    sessions = _oldest_first([*others, chosen] if chosen else others)
+    further = (*chain_findings(store.chain), *(of_receipt.findings if of_receipt else ()))
+    chain = chosen.chain if chosen and not store.chain.records else store.chain
+    return Night(str(store.project.root), chain, sessions, chosen, further)
+
+
+def in_worktree(debrief: Debrief, folder: str) -> Debrief:
+    findings = tuple(replace(finding, worktree=folder) for finding in debrief.findings)
+    return replace(debrief, worktree=folder, findings=findings)
+
+
+def or_damage(debriefs: Sequence[Debrief], chain: ChainReport) -> Sequence[Debrief]:
+    """A ledger that is too damaged to name a session still gets a debrief, which says so."""
+    if chain.damage and all(debrief.reviewed for debrief in debriefs):
+        return [*debriefs, _of_damage(chain)]
     return debriefs
+
+
+def _of_damage(chain: ChainReport) -> Debrief:
+    return Debrief(None, chain, in_report_order(chain_findings(chain)))
+
+
+def _one_session(store: Store, prefix: str) -> Night:
+    if store.chain.damage and not any(name.startswith(prefix) for name in store.sessions()):
+        debrief = _of_damage(store.chain)
+    else:
+        debrief = debrief_of(store, store.find_session(prefix))
+    return Night(str(store.project.root), store.chain, (debrief,), debrief, (), Coverage.SESSION)
+
+
+def _period(store: Store, since: str) -> Night:
+    age = parse_age(since)
+    own = or_damage(_debriefs(store, {*sessions_since(store, age)}), store.chain)
+    sessions = _oldest_first([*own, *_elsewhere(store, age)])
+    if not sessions:
+        raise NightledgerError(
+            f"No session ran in the last {since}. `nightledger sessions` lists earlier ones."
+        )
+    chains = {debrief.worktree: debrief.chain for debrief in sessions}.values()
+    state = next((c.state for c in chains if c.state is not ChainState.INTACT), ChainState.INTACT)
+    chain = ChainReport(state, sum(c.records for c in chains), all(c.signed for c in chains))
+    return Night(str(store.project.root), chain, sessions, sessions[-1], (), Coverage.PERIOD)
+
+
+def _debriefs(store: Store, wanted: set[str | None]) -> list[Debrief]:
+    names = [name for name in store.sessions() if name in wanted]
+    store.fold(names)
+    return [debrief_of(store, name) for name in names]
+
+
+def _elsewhere(store: Store, age: timedelta) -> list[Debrief]:
+    """A worktree that was removed is covered too."""
+    debriefs = []
+    for project in recent_worktrees(store.project, age):
+        with contextlib.closing(Store(project)) as other:
+            other.catch_up()
+            found = or_damage(_debriefs(other, {*sessions_since(other, age)}), other.chain)
+            debriefs += [in_worktree(debrief, str(project.root)) for debrief in found]
+    return debriefs
+
+
+def _oldest_first(debriefs: Iterable[Debrief]) -> tuple[Debrief, ...]:
+    """One with no time is only in the spool so far, or stands for damage."""
+    return tuple(sorted(debriefs, key=lambda it: (it.started is None, it.started or _LONG_AGO)))
+
+
+def _last_seen(debrief: Debrief) -> datetime:
+    return debrief.last_seen or _LONG_AGO
+
+
+def _identity(f: Finding) -> object:
+    return f.code, f.key, f.path, f.lines, f.seq, f.branch, f.worktree, *f.params.items()

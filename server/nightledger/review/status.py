@@ -9,7 +9,7 @@ from nightledger.recorder import remote
 from nightledger.recorder.installed_hooks import agents_in_use
 from nightledger.recorder.requests import Answer
 from nightledger.recorder.spool import Spool
-from nightledger.review.debrief import Debrief, debrief_of
+from nightledger.review.night import Night, night_of
 from nightledger.store.pruned import past_damage
 from nightledger.store.store import Store
 from nightledger.system.files import size_of
@@ -29,7 +29,7 @@ class ProjectStatus:
     waiting: int
     store_bytes: int
     sessions: int
-    latest: Debrief | None
+    night: Night
     past_damage: str | None
 
     @property
@@ -49,6 +49,6 @@ def status_of(store: Store) -> ProjectStatus:
         waiting=len(Spool(project).read()[0]),
         store_bytes=size_of(project.store),
         sessions=len(sessions),
-        latest=debrief_of(store, store.find_session(None)) if sessions else None,
+        night=night_of(store),
         past_damage=past_damage(store),
     )

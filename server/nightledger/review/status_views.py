@@ -1,9 +1,5 @@
 """The result of `status`, as JSON and as a document."""
 
-from collections import Counter
-from collections.abc import Iterable
-
-from nightledger.audit.findings import Finding, Severity
 from nightledger.ledger.records import PinnedTask
 from nightledger.report.as_json import Json, chain_json
 from nightledger.report.catalogue import Catalogue, size
@@ -21,13 +17,8 @@ from nightledger.review.status import ProjectStatus
 from nightledger.vault.status import vault_status
 
 
-def counts_json(findings: Iterable[Finding]) -> Json:
-    counts = Counter(finding.severity for finding in findings)
-    return {severity.value: counts[severity] for severity in Severity}
-
-
 def status_json(status: ProjectStatus) -> Json:
-    recorder, latest = status.recorder, status.latest
+    recorder, night = status.recorder, status.night
     notice = settings_notice(status.pin, Catalogue()) if status.pin else None
     return {
         "project": str(status.project.root),
@@ -42,14 +33,14 @@ def status_json(status: ProjectStatus) -> Json:
         "waiting_events": status.waiting,
         "store": {"path": str(status.project.store), "bytes": status.store_bytes},
         "sessions": status.sessions,
-        "session": latest and latest.session,
-        "verdict": latest and latest.verdict,
-        "findings": counts_json(latest.findings if latest else ()),
+        "session": night.chosen and night.chosen.session,
+        "verdict": night.verdict if night.sessions else None,
+        "findings": night.counts,
     }
 
 
 def status_document(status: ProjectStatus) -> Document:
-    words, recorder, latest = Catalogue(), status.recorder, status.latest
+    words, recorder, night = Catalogue(), status.recorder, status.night
     hooked = ", ".join(name for name, installed in status.agents.items() if installed)
     pinned = status.pin.task if status.pin else PinnedTask()
     vault = vault_status()
@@ -73,8 +64,6 @@ def status_document(status: ProjectStatus) -> Document:
         "Vault": span(vault.summary, "" if vault.keeps_text or vault.off else "warning"),
         "Public key": span(status.public_key) if status.public_key else None,
         "Sessions": span(status.sessions),
-        "Latest": [Span(f"{(latest.session or '')[:8]}  "), *verdict_line(latest.findings, words)]
-        if latest
-        else None,
+        "The night": verdict_line(night.findings, words) if night.sessions else None,
     }
     return [Table([[span(label, "dim"), line] for label, line in rows.items() if line])]

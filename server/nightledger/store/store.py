@@ -71,11 +71,20 @@ class Store(LedgerQueries):
         return matching[0]
 
     def audit(self, session: str) -> SessionAudit:
-        audit = self._audits.setdefault(session, SessionAudit(session))
-        if session in self.recorded_sessions():
-            for record in self.records(max(audit.last_seq + 1, self.start_of(session))):
-                audit.feed(record)
-        return audit
+        self.fold([session])
+        return self._audits[session]
+
+    def fold(self, sessions: Iterable[str]) -> None:
+        """Bring the audits up to date. Each needs all records from its start: they share a pass."""
+        recorded, waiting = set(self.recorded_sessions()), []
+        for name in sessions:
+            audit = self._audits.setdefault(name, SessionAudit(name))
+            if name in recorded and audit.last_seq < self.last_seq:
+                waiting.append((max(audit.last_seq + 1, self.start_of(name)), audit))
+        for record in self.records(min(first for first, _ in waiting)) if waiting else ():
+            for first, audit in waiting:
+                if record.seq >= first:
+                    audit.feed(record)
 
     def forget(self, session: str) -> None:
         self._audits.pop(session, None)

@@ -1,13 +1,18 @@
 """A project's ledgers: this worktree's and those of its other worktrees."""
 
-from collections.abc import Iterator
+import time
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from datetime import timedelta
+from pathlib import Path
 
+from nightledger.errors import NightledgerError
 from nightledger.ledger.chain import head_of
 from nightledger.ledger.files import chain_id, ledger_files, split_lines
 from nightledger.ledger.receipt import ReceiptTip
 from nightledger.ledger.tips import roots_in
 from nightledger.store.store import Store
+from nightledger.system.project_root import tip_path
 from nightledger.worktree.project import Project
 
 
@@ -33,7 +38,49 @@ def tips_of(project: Project) -> Iterator[ReceiptTip]:
 
 def worktrees_of(project: Project) -> Iterator[Project]:
     """Each that has a ledger in the project's store, even if it was removed."""
-    roots = roots_in(project.store) | {project.ledger: project.root}
+    return _projects(project, roots_in(project.store) | {project.ledger: project.root})
+
+
+def recent_worktrees(project: Project, age: timedelta) -> Iterator[Project]:
+    """The others in which something was recorded within that time. No older ledger is read."""
+    cutoff = time.time() - age.total_seconds()
+    roots = {
+        ledger: root
+        for ledger, root in roots_in(project.store).items()
+        if ledger != project.ledger and _last_recorded(root) >= cutoff
+    }
+    return _projects(project, roots)
+
+
+def project_at(project: Project, folder: Path | str) -> Project:
+    """The worktree with that top folder, even if it was removed."""
+    wanted = Path(folder).resolve()
+    if found := next((it for it in worktrees_of(project) if it.root == wanted), None):
+        return found
+    raise NightledgerError(
+        f"Nothing is recorded for a worktree at {wanted}. `nightledger debrief` names the "
+        "worktree of each finding."
+    )
+
+
+def project_with(project: Project, prefix: str) -> Project:
+    """The worktree that has a session whose id starts so. This one, if it or none has."""
+    others = [it for it in worktrees_of(project) if it.ledger != project.ledger]
+    for candidate in (project, *others) if others else ():
+        if any(name.startswith(prefix) for name in read_store(candidate).sessions()):
+            return candidate
+    return project
+
+
+def _last_recorded(root: Path) -> float:
+    try:
+        return tip_path(root).stat().st_mtime
+    except OSError:
+        # Its folder was taken over by another chain, so its age cannot be told.
+        return time.time()
+
+
+def _projects(project: Project, roots: Mapping[Path, Path]) -> Iterator[Project]:
     for ledger, root in sorted(roots.items()):
         other = Project.at(root) if root.is_dir() else None
         if other is None or other.ledger != ledger:

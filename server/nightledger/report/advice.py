@@ -1,0 +1,54 @@
+"""What to do about findings, with commands that work as printed and touch nothing else."""
+
+import os
+import shlex
+from collections.abc import Sequence
+
+from nightledger.audit.findings import Finding
+from nightledger.report.catalogue import Catalogue
+from nightledger.report.document import Line
+
+# Beyond this many files, a command names their call alone.
+_MAX_NAMED_PATHS = 3
+
+
+def advice_on(findings: Sequence[Finding], words: Catalogue, key: str | None = None) -> Line:
+    """For findings that have one cause. Without a `key`, the words are those of the first."""
+    first = findings[0]
+    paths = [_argument(path) for path in dict.fromkeys(f.path for f in findings) if path]
+    named = paths if len(paths) <= _MAX_NAMED_PATHS or first.seq is None else []
+    seqs = sorted({seq for f in findings for seq in f.records or (f.seq,) if seq is not None})
+    session = f"--session {shlex.quote(first.session)}" if first.session else ""
+    place = f"--worktree {shlex.quote(first.worktree)}" if first.worktree else ""
+    accept = [*named, *(f"--seq {seq}" for seq in seqs)]
+    undo = [*(f"--only {seq}" for seq in seqs), *(f"--path {path}" for path in named)]
+    own = f"advice.{first.key}"
+    return words.line(
+        key or (own if own in words else f"advice.{first.code}"),
+        path=" ".join(paths),
+        seq=first.seq,
+        session=_joined(session, place),
+        accept=words.line("do.accept", arguments=_joined(*accept, session, place)),
+        undo=words.line(
+            _way_to_undo(first),
+            arguments=_joined(*undo, session, place, "--apply"),
+            branch=shlex.quote(first.branch or ""),
+        ),
+    )
+
+
+def _way_to_undo(finding: Finding) -> str:
+    """Rollback writes only to a worktree, and never moves a branch."""
+    if finding.worktree and not os.path.isdir(finding.worktree):
+        return "do.undo.removed"
+    if finding.branch:
+        return "do.undo.stash" if finding.branch.startswith("stash@{") else "do.undo.branch"
+    return "do.undo"
+
+
+def _argument(path: str) -> str:
+    return shlex.quote(f"./{path}" if path.startswith("-") else path)
+
+
+def _joined(*parts: str) -> str:
+    return " ".join(filter(None, parts))
