@@ -37,7 +37,10 @@ class Part:
 
 @dataclass(frozen=True)
 class FileChange:
-    """`before` is the file when the session began, at `source` if it was renamed."""
+    """`before` is the file when the session began, at `source` if it was renamed.
+
+    A change that is not in the worktree has the `branch` that holds it.
+    """
 
     path: str
     status: ChangeStatus
@@ -46,6 +49,7 @@ class FileChange:
     parts: tuple[Part, ...]
     source: str | None = None
     mode_mark: Mark | None = None
+    branch: str | None = None
 
     @property
     def origin(self) -> str:

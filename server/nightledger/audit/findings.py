@@ -65,6 +65,8 @@ class Finding:
     """`key` names its message in the catalogues, and `params` fill that in.
 
     `level` overrides its code's severity. `calls` are the records at which its calls began.
+    `records` has the record of each change that it is about, where `seq` is only the last.
+    One that is not in this worktree has the `branch` or the other `worktree` that it is in.
     """
 
     code: Code
@@ -76,6 +78,13 @@ class Finding:
     session: str | None = None
     calls: tuple[int, ...] = ()
     level: Severity | None = None
+    records: tuple[int, ...] = ()
+    branch: str | None = None
+    worktree: str | None = None
+
+    @property
+    def is_here(self) -> bool:
+        return not (self.branch or self.worktree)
 
     @property
     def severity(self) -> Severity:

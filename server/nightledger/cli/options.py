@@ -12,6 +12,10 @@ SessionOption = Annotated[
         help="One session, by its id or the first characters of that.",
     ),
 ]
+WorktreeOption = Annotated[
+    str | None,
+    typer.Option("--worktree", metavar="FOLDER", help="Act on this other worktree of the project."),
+]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Language = Annotated[str, typer.Option("--lang", metavar="en|zh", help="The report's language.")]
 AsOf = Annotated[

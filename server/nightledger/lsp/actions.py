@@ -28,7 +28,7 @@ def register(server: LedgerServer) -> None:
         if place is None or (only and _KIND not in only):
             return []
         picture, codec = place.folder.picture, server.workspace.position_codec
-        findings = [f for f in picture.findings if (f.path or SETTINGS_FILE) == place.path]
+        findings = [f for f in picture.drawn if (f.path or SETTINGS_FILE) == place.path]
         lines = LineMap.of(place, server.text_of(uri)) if findings else LineMap(None, None)
         actions: dict[str, types.CodeAction] = {}
         for finding in findings:

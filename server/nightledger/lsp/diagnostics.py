@@ -91,7 +91,7 @@ class _Publisher:
             for document in server.workspace.text_documents.values()
             if (place := server.place_of(document.uri)) and place.folder is folder
         }
-        findings = folder.picture.findings if folder in server.folders else ()
+        findings = folder.picture.drawn if folder in server.folders else ()
         now: dict[str, object] = {}
         changed: dict[str, list[types.Diagnostic]] = {}
         for path, entries in _listed(findings, open_uris).items():

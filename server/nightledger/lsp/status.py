@@ -9,7 +9,7 @@ from nightledger.ledger.chain import ChainState
 from nightledger.lsp.core import FOLDER_CHANGED, LedgerServer
 from nightledger.lsp.folder import Folder
 from nightledger.report.as_json import Json
-from nightledger.review.status_views import counts_json
+from nightledger.review.night import counts_of
 
 STATUS = "nightledger/status"
 _WORST_FIRST = (ChainState.BROKEN, ChainState.TRUNCATED, ChainState.UNKNOWN, ChainState.INTACT)
@@ -49,7 +49,7 @@ def summary_of(folders: Sequence[Folder]) -> Json:
         "recorderDied": any(folder.recorder_died for folder in live),
         "setUp": bool(live),
         "problem": next((folder.problem for folder in folders if folder.problem), None),
-        "findings": counts_json(f for folder in live for f in folder.picture.findings),
+        "findings": counts_of(f for folder in live for f in folder.picture.findings),
     }
     return status | {"text": _text(status)}
 

@@ -10,16 +10,18 @@ from nightledger.provenance.digest import Digest
 from nightledger.provenance.github_api import GitHubError
 from nightledger.provenance.pulls import Pull, Pulls
 from nightledger.provenance.reports import FAILED
-from nightledger.review import Debrief, debriefs_since
+from nightledger.review import Debrief, night_of
 from nightledger.store.period import parse_age
+from nightledger.store.store import Store
 
 
 def gather(place: Checkouts, age: str) -> Digest:
     cutoff = datetime.now(UTC) - parse_age(age)
     sessions: list[Debrief] = []
     # A night without a session is an error for `debrief`, and news here.
-    with contextlib.suppress(NightledgerError):
-        sessions = [debrief for _, debrief in debriefs_since(place.project, age)]
+    with contextlib.suppress(NightledgerError), contextlib.closing(Store(place.project)) as store:
+        store.catch_up()
+        sessions = list(night_of(store, since=age).sessions)
     if place.repository() is None:
         return Digest(age, sessions)
     try:

@@ -2,6 +2,6 @@
 
 from nightledger.review.as_json import debrief_json
 from nightledger.review.debrief import Debrief, debrief_of
-from nightledger.review.night import debriefs_since
+from nightledger.review.night import Night, night_of
 
-__all__ = ["Debrief", "debrief_json", "debrief_of", "debriefs_since"]
+__all__ = ["Debrief", "Night", "debrief_json", "debrief_of", "night_of"]

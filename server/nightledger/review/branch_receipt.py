@@ -1,7 +1,6 @@
 """What the receipt of a checked-out branch tells its reviewer."""
 
 from collections.abc import Collection
-from dataclasses import replace
 from pathlib import Path
 
 from nightledger.audit.findings import in_report_order
@@ -39,11 +38,6 @@ class ReceiptReader:
             except NightledgerError:
                 self._debrief = None  # `attest` says why it cannot tell.
         return None if {*self._sessions} & {*own_sessions} else self._debrief
-
-
-def with_receipt(debrief: Debrief, of_receipt: Debrief | None) -> Debrief:
-    further = of_receipt.findings if of_receipt else ()
-    return replace(debrief, findings=in_report_order((*debrief.findings, *further)))
 
 
 def _read(root: Path) -> tuple[Debrief | None, list[str]]:

@@ -22,7 +22,10 @@ from nightledger.store.store import Store
 
 @dataclass(frozen=True)
 class Debrief:
-    """`session` is None when the ledger is too damaged to name one."""
+    """`session` is None when the ledger is too damaged to name one.
+
+    `worktree` is the folder that it ran in, if that is not the one asked about.
+    """
 
     session: str | None
     chain: ChainReport
@@ -44,6 +47,7 @@ class Debrief:
     reruns: tuple[TestRun, ...] = ()
     checks: tuple[OwnCheck, ...] = ()
     proof: Proved | None = None
+    worktree: str | None = None
 
     @property
     def verdict(self) -> Verdict:

@@ -20,17 +20,13 @@ from nightledger.report.catalogue import Catalogue
 from nightledger.report.document import plain
 from nightledger.report.findings import chain_line, headline
 from nightledger.report.markdown import to_markdown
-from nightledger.review.as_json import debrief_json, period_json
+from nightledger.review.as_json import debrief_json, night_json
 from nightledger.review.debrief import Debrief
-from nightledger.review.document import debrief_document, period_document
-from nightledger.review.night import debriefs_since, default_debrief
-from nightledger.review.status_views import counts_json
+from nightledger.review.document import night_document
+from nightledger.review.night import Night, counts_of, night_of
 from nightledger.store.store import Store
 
 MAX_LISTED = 200
-
-# Each with its worktree.
-Debriefs = list[tuple[str, Debrief]]
 
 
 async def debrief(
@@ -45,13 +41,10 @@ async def debrief(
     markdown: bool = False,
 ) -> Json:
     words, folder = call.words, call.folder
-    found = await _debriefs(call, session, since, verify, last_n)
+    found = await _night(call, session, since, verify, last_n)
 
     def render(store: Store) -> tuple[Json, str]:
-        if since:
-            data, document = period_json(found, words), period_document(found, words)
-        else:
-            data, document = debrief_json(found[0][1], words), debrief_document(found[0][1], words)
+        data, document = night_json(found, words), night_document(found, words, full=True)
         text = to_markdown(document, words.text("title"))
         if md:
             save_report(store.project, folder.root / path_or_uri(md), text)
@@ -72,8 +65,8 @@ async def page(
     verify: bool = False,
     last_n: PositiveInt | None = None,
 ) -> Json:
-    debriefs, words = await _debriefs(call, session, since, verify, last_n), call.words
-    return {"html": await call.folder.work(lambda store: _html(store, debriefs, words))}
+    night, words = await _night(call, session, since, verify, last_n), call.words
+    return {"html": await call.folder.work(lambda store: _html(store, night, words))}
 
 
 async def verify(call: CommandCall, *, ledger: Text = None, pubkey: Text = None) -> Json:
@@ -95,32 +88,30 @@ async def overview(call: CommandCall) -> Json:
     return {"folders": [_folder_json(folder, call.words) for folder in folders]}
 
 
-async def _debriefs(
+async def _night(
     call: CommandCall, session: Text, since: Text, verify: bool, last_n: int | None
-) -> Debriefs:
+) -> Night:
     folder = call.folder
     if since and session:
         raise NightledgerError("`since` covers every session in that time. Leave out `session`.")
     if (since and verify) or (last_n and not verify):
         raise NightledgerError("`verify` is for one session, and `last_n` goes with it.")
 
-    def audit(store: Store) -> Debrief:
+    def audit(store: Store) -> Night:
         store.catch_up()
-        return default_debrief(store, session)
+        return night_of(store, session, since)
 
     async with call.progress("Debriefing") as report:
-        if since:
-            return await asyncio.to_thread(debriefs_since, folder.project, since)
         found = await folder.work(audit)
         if verify:
-            found = await rerun(folder.project, found, last_n, report)
-    return [(str(folder.root), found)]
+            found = found.replacing(await rerun(folder.project, found.default, last_n, report))
+    return found
 
 
-def _html(store: Store, debriefs: Debriefs, words: Catalogue) -> str:
+def _html(store: Store, night: Night, words: Catalogue) -> str:
     from nightledger.review.page import to_html
 
-    return to_html(debriefs, words, store.contents.find)
+    return to_html(night.by_worktree, words, store.contents.find)
 
 
 def _folder_json(folder: Folder, words: Catalogue) -> Json:
@@ -148,6 +139,6 @@ def _session_json(whole: Debrief, words: Catalogue) -> Json:
     data["scope"]["within"], data["scope"]["files"] = whole.scope_ratio
     return data | {
         "reviewed": whole.reviewed,
-        "counts": counts_json(whole.findings),
+        "counts": counts_of(whole.findings),
         "totals": {"findings": len(whole.findings), "changes": len(whole.changes)},
     }

@@ -13,7 +13,7 @@ from nightledger.report.catalogue import Catalogue, clock
 from nightledger.report.document import plain
 from nightledger.report.findings import headline
 from nightledger.review.debrief import Debrief
-from nightledger.review.document import run_line, step_line
+from nightledger.review.step_views import run_line, step_line
 
 _SLOTS = 96
 _MAX_TICKS = 7
