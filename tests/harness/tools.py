@@ -51,6 +51,10 @@ def actionlint() -> Path:
     return program("actionlint", _INSTALL, _TOOLS / "lint/bin")
 
 
+def shell(name: str) -> Path:
+    return program(name, f"install it, or {_INSTALL}", _TOOLS / "powershell/bin")
+
+
 def nvim() -> Path:
     return program("nvim", _INSTALL, _TOOLS / "nvim/bin")
 

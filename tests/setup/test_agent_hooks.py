@@ -180,7 +180,7 @@ def test_the_users_hooks_find_a_project_below_the_folder_that_they_run_in(make_p
     outer.env["CLAUDE_PROJECT_DIR"] = str(outer.root)
     payload = json.dumps({"sessionId": "s", "cwd": str(inner.root), "prompt": "Go."})
 
-    outer.execute("sh", "-c", hook_lines.user_line("copilot"), stdin=payload)
+    outer.execute("sh", "-c", hook_lines.user_line("copilot").here, stdin=payload)
 
     assert inner.records()[-1]["kind"] == "turn_start"
 

@@ -10,6 +10,7 @@ from nightledger.agents import payloads, replies, tools
 from nightledger.agents.adapter import Obstacle, shows_signs
 from nightledger.agents.events import Event, Moment, Reply, ToolOutcome, ToolUse
 from nightledger.agents.hook_files import TIMEOUT_SECONDS, HookFiles, Switch, UserFile
+from nightledger.agents.hook_shells import HookLine, HookRunner
 from nightledger.agents.payloads import Payload, number, section, sections, text
 from nightledger.facts.edits import EditClaim, Replacement
 from nightledger.ledger.records import Action
@@ -43,8 +44,10 @@ _SEARCH_PATTERNS = {"Glob": "pattern", "Grep": "glob"}
 _NOTIFICATION = "<task-notification>"
 
 
-def _entry(event: str, command: str) -> Payload:
-    return {"type": "command", "command": command, "timeout": TIMEOUT_SECONDS}
+def _entry(event: str, line: HookLine) -> Payload:
+    """On Windows, Copilot and Cursor run these hooks in PowerShell, so Claude Code must too."""
+    shell = {} if line.unix else {"shell": "powershell"}
+    return {"type": "command", "command": line.here, "timeout": TIMEOUT_SECONDS, **shell}
 
 
 class Claude:
@@ -58,6 +61,7 @@ class Claude:
         user=UserFile("CLAUDE_CONFIG_DIR", ".claude", "settings.json"),
         events=tuple(_MOMENTS),
         entry=_entry,
+        runner=HookRunner(has_git_bash=True),
         switches=(Switch(("disableAllHooks",), True),),
     )
 

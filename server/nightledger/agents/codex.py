@@ -8,6 +8,7 @@ from nightledger.agents import patches, payloads, replies, tools, transcripts
 from nightledger.agents.adapter import Obstacle, shows_signs
 from nightledger.agents.events import Event, Moment, Reply, ToolOutcome, ToolUse
 from nightledger.agents.hook_files import TIMEOUT_SECONDS, HookFiles, UserFile
+from nightledger.agents.hook_shells import HookLine, HookRunner, HookShell
 from nightledger.agents.payloads import Payload, number, section, text
 from nightledger.ledger.records import Action
 
@@ -35,9 +36,10 @@ _HARMLESS = tools.by_name(
 _SESSION_END_SECONDS = 3
 
 
-def _entry(event: str, command: str) -> Payload:
+def _entry(event: str, line: HookLine) -> Payload:
     timeout = _SESSION_END_SECONDS if event == "SessionEnd" else TIMEOUT_SECONDS
-    return {"type": "command", "command": command, "timeout": timeout}
+    windows = {"commandWindows": line.windows} if line.unix and line.windows else {}
+    return {"type": "command", "command": line.unix or line.windows, **windows, "timeout": timeout}
 
 
 class Codex:
@@ -51,6 +53,8 @@ class Codex:
         user=UserFile("CODEX_HOME", ".codex", "hooks.json"),
         events=tuple(_MOMENTS),
         entry=_entry,
+        runner=HookRunner(HookShell.USERS, HookShell.CMD),
+        trusts_each_line=True,
     )
 
     def parse(self, raw: bytes) -> Event | None:

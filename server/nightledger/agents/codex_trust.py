@@ -9,6 +9,7 @@ from pathlib import Path
 
 from nightledger.agents.adapter import Obstacle
 from nightledger.agents.hook_files import HookFiles, Placed
+from nightledger.agents.hook_shells import HookLine
 from nightledger.agents.payloads import Payload, section
 from nightledger.agents.settings_files import MAX_BYTES
 from nightledger.errors import NightledgerError, describe
@@ -48,6 +49,7 @@ def obstacles(hooks: HookFiles, root: Path, files: Sequence[Path]) -> Iterator[O
 def trusted_hash(placed: Placed) -> str:
     """What Codex stores when the user trusts a hook. Any change to the hook voids it."""
     hook = {"async": False, "timeout": 600, **placed.hook}
+    hook["command"] = HookLine(hook.get("command"), hook.pop("commandWindows", None)).here
     identity = {"event_name": _label(placed.event), "hooks": [hook]}
     canonical = json.dumps(identity, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
     return f"sha256:{hashlib.sha256(canonical.encode(errors='replace')).hexdigest()}"

@@ -16,6 +16,7 @@ from nightledger.agents import copilot_tools, payloads, replies, transcripts
 from nightledger.agents.adapter import Obstacle, shows_signs
 from nightledger.agents.events import Event, MalformedEventError, Moment, Reply
 from nightledger.agents.hook_files import TIMEOUT_SECONDS, HookFiles, Switch, UserFile
+from nightledger.agents.hook_shells import HookLine, HookRunner, HookShell
 from nightledger.agents.payloads import Payload, number, section, text, texts
 from nightledger.agents.settings_files import read_or_empty
 from nightledger.system.project_root import repository_top
@@ -53,8 +54,9 @@ _NOTIFICATION = "<system_notification>"
 _TRANSCRIPT_SECONDS = 3.0
 
 
-def _entry(event: str, command: str) -> Payload:
-    return {"type": "command", "bash": command, "timeoutSec": TIMEOUT_SECONDS}
+def _entry(event: str, line: HookLine) -> Payload:
+    forms = {name: form for name, form in zip(("bash", "powershell"), line, strict=True) if form}
+    return {"type": "command", **forms, "timeoutSec": TIMEOUT_SECONDS}
 
 
 class Copilot:
@@ -68,6 +70,7 @@ class Copilot:
         user=UserFile("COPILOT_HOME", ".copilot", "hooks/nightledger.json"),
         events=tuple(_MOMENTS),
         entry=_entry,
+        runner=HookRunner(HookShell.BASH),
         is_flat=True,
         switches=(Switch(("disableAllHooks",), True),),
         other_settings=(".github/copilot/settings.json", ".github/copilot/settings.local.json"),

@@ -1,11 +1,12 @@
 """Cursor. Built from its documentation, as it cannot be run in a test."""
 
 import contextlib
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from nightledger.agents import payloads, replies, tools
+from nightledger.agents import patches, payloads, replies, tools
 from nightledger.agents.adapter import Obstacle, shows_signs
 from nightledger.agents.events import (
     Event,
@@ -17,6 +18,7 @@ from nightledger.agents.events import (
     ToolUse,
 )
 from nightledger.agents.hook_files import TIMEOUT_SECONDS, HookFiles, UserFile
+from nightledger.agents.hook_shells import HookLine, HookRunner, HookShell
 from nightledger.agents.payloads import Payload, number, section, sections, text, texts
 from nightledger.facts.edits import EditClaim, Replacement
 from nightledger.ledger.records import Action
@@ -60,10 +62,11 @@ _HARMLESS = tools.by_name(
 )
 _EDITORS = frozenset({"Write", "Edit", "StrReplace", "MultiEdit", "EditNotebook", "Delete"})
 _PATHS = ("file_path", "path", "target_file", "target_notebook")
+_PATCH = ("patch", "input")
 
 
-def _entry(event: str, command: str) -> Payload:
-    return {"command": command, "timeout": TIMEOUT_SECONDS}
+def _entry(event: str, line: HookLine) -> Payload:
+    return {"command": line.here, "timeout": TIMEOUT_SECONDS}
 
 
 class Cursor:
@@ -77,6 +80,7 @@ class Cursor:
         user=UserFile(None, ".cursor", "hooks.json"),
         events=tuple(_MOMENTS),
         entry=_entry,
+        runner=HookRunner(HookShell.USERS, in_the_line=True),
         is_flat=True,
         has_comments=True,
     )
@@ -91,7 +95,10 @@ class Cursor:
             return None
         names = ("parent_conversation_id", "conversation_id", "session_id")
         arguments, roots = _object(payload, "tool_input"), texts(payload, "workspace_roots")
-        cwd = text(payload, "cwd") or next(iter(roots), None)
+        if not arguments and (patch := text(payload, "tool_input")):
+            arguments = {_PATCH[0]: patch}
+        # On Windows the roots are spelled as in a URI: /c:/Users.
+        cwd = re.sub(r"^/(?=[A-Za-z]:/)", "", text(payload, "cwd") or next(iter(roots), ""))
         event = Event(
             moment,
             payloads.session(payload, *names),
@@ -143,6 +150,9 @@ def _classified(tool: ToolUse, cwd: str | None) -> ToolUse:
         return tools.harmless(tool, action, [text(tool.arguments, "glob", "glob_pattern")])
     if tool.name in _EDITORS:
         return tools.editing(tool, cwd, [_claim(tool.name, tool.arguments)], "old_string")
+    if tool.name == "ApplyPatch":
+        patch = text(tool.arguments, *_PATCH) or ""
+        return tools.editing(tool, cwd, patches.claims_of(patch), *_PATCH)
     return tools.shell(tool) if tool.name in ("Shell", "Bash") else tool
 
 

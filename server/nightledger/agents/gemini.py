@@ -9,6 +9,7 @@ from nightledger.agents import payloads, replies, tools, transcripts
 from nightledger.agents.adapter import Obstacle, shows_signs
 from nightledger.agents.events import Event, Moment, Reply, ToolOutcome, ToolUse
 from nightledger.agents.hook_files import TIMEOUT_SECONDS, HookFiles, Switch, UserFile
+from nightledger.agents.hook_shells import HookLine, HookRunner, HookShell
 from nightledger.agents.payloads import Payload, number, section, text, texts
 from nightledger.agents.settings_files import read_or_empty
 from nightledger.facts import edits
@@ -41,9 +42,9 @@ _STATUS_LINE = re.compile(r"(Exit Code|Signal|Background PIDs|Process Group PGID
 _IN_BACKGROUND = re.compile(r"Command (?:moved to|is running in) background\W+PID: (\d+)")
 
 
-def _entry(event: str, command: str) -> Payload:
+def _entry(event: str, line: HookLine) -> Payload:
     milliseconds = TIMEOUT_SECONDS * 1000
-    return {"name": _HOOK_NAME, "type": "command", "command": command, "timeout": milliseconds}
+    return {"name": _HOOK_NAME, "type": "command", "command": line.here, "timeout": milliseconds}
 
 
 class Gemini:
@@ -60,6 +61,7 @@ class Gemini:
         user=UserFile("GEMINI_CLI_HOME", ".gemini", "settings.json", names_home=True),
         events=tuple(_MOMENTS),
         entry=_entry,
+        runner=HookRunner(HookShell.BASH),
         switches=(
             Switch(("hooksConfig", "enabled"), False),
             Switch(("hooksConfig", "disabled"), _HOOK_NAME),

@@ -4,11 +4,13 @@ import json
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 from nightledger.agents import settings_files
+from nightledger.agents.hook_shells import HookLine, HookRunner
+from nightledger.agents.payloads import text
 from nightledger.agents.settings_files import SettingsDocument, UnreadableHooksError
 
 TIMEOUT_SECONDS = 30
@@ -16,6 +18,7 @@ TIMEOUT_SECONDS = 30
 _VERSION = {"version": 1}
 # Older settings have these among the events.
 _NO_EVENTS = ("enabled", "disabled", "notifications")
+_OUR_PROGRAM = r"""nightledger(['"]? hook|.recorder.client\.py')"""
 
 
 @dataclass(frozen=True)
@@ -82,6 +85,7 @@ class HookFiles:
 
     They and the `other_settings`, which can switch hooks off, are relative to the project.
     `entry` makes the hook for an event and a command. It goes into a group, unless `is_flat`.
+    An agent that `trusts_each_line` skips one that has changed, until the user approves it.
     """
 
     agent: str
@@ -89,7 +93,9 @@ class HookFiles:
     shared: str
     user: UserFile
     events: tuple[str, ...]
-    entry: Callable[[str, str], SettingsDocument]
+    entry: Callable[[str, HookLine], SettingsDocument]
+    runner: HookRunner = field(default_factory=HookRunner)
+    trusts_each_line: bool = False
     is_flat: bool = False
     switches: tuple[Switch, ...] = ()
     other_settings: tuple[str, ...] = ()
@@ -112,7 +118,7 @@ class HookFiles:
         """Raise whatever `install` would, without writing."""
         document, original = self._read(path)
         if not self.covers([path]):
-            settings_files.edited(path, original, self._with_ours(document, ""))
+            settings_files.edited(path, original, self._with_ours(document, HookLine()))
 
     def ours(self, path: Path) -> Iterator[Placed]:
         """Those that run for every tool."""
@@ -126,6 +132,10 @@ class HookFiles:
         """Nightledger's command for each event that has one."""
         return {placed.event: _command(placed.hook) for placed in self.ours(path)}
 
+    def command_for(self, line: HookLine) -> str:
+        """What `installed` gives once this line is installed."""
+        return _command(self.entry(self.events[0], line))
+
     def covers(self, paths: Iterable[Path]) -> bool:
         """Whether these files together have a hook for every event."""
         return {placed.event for path in paths for placed in self.ours(path)} >= {*self.events}
@@ -135,12 +145,12 @@ class HookFiles:
         document = self._read(path)[0]
         return next((".".join(s.keys) for s in self.switches if s.is_off(document)), None)
 
-    def install(self, path: Path, command: str) -> None:
+    def install(self, path: Path, line: HookLine) -> None:
         document, original = self._read(path)
-        wanted = sorted((event, self.entry(event, command)) for event in self.events)
+        wanted = sorted((event, self.entry(event, line)) for event in self.events)
         found = sorted(((p.event, p.hook) for p in self.ours(path)), key=lambda pair: pair[0])
         if found != wanted:
-            settings_files.write(path, original, self._with_ours(document, command))
+            settings_files.write(path, original, self._with_ours(document, line))
 
     def switch_on(self, path: Path) -> None:
         document, original = self._read(path)
@@ -192,12 +202,12 @@ class HookFiles:
         return [group] if self.is_flat else group.get("hooks", [])
 
     def _is_ours(self, hook: SettingsDocument) -> bool:
-        return bool(re.search(rf"nightledger['\"]? hook {self.agent}\b", _command(hook)))
+        return bool(re.search(rf"{_OUR_PROGRAM} {self.agent}\b", _command(hook)))
 
-    def _with_ours(self, document: SettingsDocument, command: str) -> SettingsDocument:
+    def _with_ours(self, document: SettingsDocument, line: HookLine) -> SettingsDocument:
         hooks = self._without_ours(document)
         for event in self.events:
-            entry = self.entry(event, command)
+            entry = self.entry(event, line)
             hooks.setdefault(event, []).append(entry if self.is_flat else {"hooks": [entry]})
         return (_VERSION if self.is_flat else {}) | document | {"hooks": hooks}
 
@@ -226,8 +236,8 @@ def _events(document: SettingsDocument) -> SettingsDocument:
 
 
 def _command(hook: SettingsDocument) -> str:
-    command = hook.get("command", hook.get("bash"))
-    return command if isinstance(command, str) else ""
+    unix, windows = text(hook, "command", "bash"), text(hook, "commandWindows", "powershell")
+    return HookLine(unix, windows).here
 
 
 def _is_table(events: SettingsDocument) -> bool:

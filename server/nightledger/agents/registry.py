@@ -44,7 +44,8 @@ class Delivery:
     route: str | None
 
     def parse(self) -> Event | None:
-        if self.payload == PROBE:
+        # A shell may add a byte-order mark and a line end.
+        if PROBE in self.payload[: len(PROBE) + 8]:
             return Event(Moment.PROBE, "")
         event = self.adapter.parse(self.payload) if self.payload.strip() else None
         return replace(event, route=self.route) if event and self.route else event

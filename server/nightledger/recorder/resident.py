@@ -19,6 +19,7 @@ from nightledger.recorder.log import log_failure
 from nightledger.recorder.recorder import Recorder
 from nightledger.recorder.requests import Answer, RecorderCommand
 from nightledger.recorder.state import OpenSession
+from nightledger.recorder.update_hooks import update_hooks
 from nightledger.recorder.wire import COMMAND, Request
 from nightledger.system import processes
 from nightledger.system.descriptors import unix_socket
@@ -79,6 +80,7 @@ class _Resident:
 
     def run(self) -> None:
         self._is_behind = not self._recorder.catch_up()
+        update_hooks(self._recorder)
         # Without one, the successor of a recorder that was killed would read every file again.
         if journal := self._recorder.journal:
             journal.finder.observer.save_memo()

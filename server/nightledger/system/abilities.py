@@ -9,6 +9,7 @@ KEYCHAIN_NEEDS_BUS = sys.platform == "linux"
 HAS_UNIX_SOCKETS = sys.platform != "win32"
 # On Windows, who may open a file is decided by the list that it inherits from its folder.
 HAS_MODES = sys.platform != "win32"
+HAS_POSIX_SHELL = sys.platform != "win32"
 # Git for Windows puts one on the agent's PATH.
 SHELL = "sh" if sys.platform == "win32" else "/bin/sh"
 # The variables without which a program cannot start or find the user's folders.

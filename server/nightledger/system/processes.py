@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import sys
 import time
 from pathlib import Path
@@ -10,7 +11,8 @@ import psutil
 
 Identity = tuple[int, float]
 
-_SHELLS = frozenset({"sh", "bash", "dash", "zsh"})
+_SHELLS = frozenset({"sh", "bash", "dash", "zsh", "fish", "pwsh", "powershell", "cmd"})
+_RUNS_A_LINE = re.compile(r"-l?c|-command|/c", re.IGNORECASE)
 
 
 def identify(pid: int) -> Identity | None:
@@ -30,7 +32,7 @@ def behind_shells(pid: int) -> Identity | None:
     """The program that started a hook: the first of its ancestors that is no `sh -c`."""
     with contextlib.suppress(psutil.Error, ValueError):
         process: psutil.Process | None = psutil.Process(pid)
-        while process and _name(process) in _SHELLS and "-c" in process.cmdline():
+        while process and _runs_a_line(process):
             process = process.parent()
         return _identity(process) if process else None
     return None
@@ -81,8 +83,9 @@ def lower_priority() -> None:
         os.nice(10)
 
 
-def _name(process: psutil.Process) -> str:
-    return process.name().removesuffix(".exe")
+def _runs_a_line(process: psutil.Process) -> bool:
+    is_shell = process.name().lower().removesuffix(".exe") in _SHELLS
+    return is_shell and any(map(_RUNS_A_LINE.fullmatch, process.cmdline()))
 
 
 def _identity(process: psutil.Process) -> Identity:

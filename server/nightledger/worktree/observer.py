@@ -31,7 +31,9 @@ _MAX_FOLDERS = 20
 _MAX_DEPTH = 100
 _NEVER_COVERED = re.compile(rf"\.git\Z|{re.escape(TEMPORARY_PREFIX)}")
 # What editors and file managers leave about. These are files: a folder of such a name is covered.
-_LITTER = re.compile(r"\.DS_Store\Z|\..+\.sw[nop]\Z")
+_LITTER = re.compile(
+    r"(\.DS_Store|\._.+|\.localized|Icon\r|(?i:(eh)?thumbs\.db|desktop\.ini)|\..+\.sw[nop])\Z"
+)
 _ENV_TEMPLATE = re.compile(r"[.-](example|sample|template|dist|defaults)\Z", re.IGNORECASE)
 _HIDDEN = Entry(EntryKind.IGNORED)
 _OPAQUE = (EntryKind.IGNORED, EntryKind.REPOSITORY)
@@ -236,7 +238,7 @@ class Observer:
                     changed.append(item)
                     continue
             name = path[path.rfind("/") + 1 :]
-            is_litter = _LITTER.match(name) and _shape(status) == _FILE
+            is_litter = not known and _LITTER.match(name) and _shape(status) == _FILE
             if path in self._skipped or _NEVER_COVERED.match(name) or is_litter:
                 continue
             if not recheck and current.was_ignored.get(path) == _shape(status):
