@@ -1,36 +1,34 @@
 """Check that recording works here, and say how to fix what does not."""
 
-import os
+import contextlib
 import re
 import stat
-import subprocess
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 
 from nightledger.agents.adapter import HookedAdapter
-from nightledger.agents.registry import HOOKED, PROBE
-from nightledger.errors import NightledgerError
+from nightledger.agents.registry import HOOKED
 from nightledger.ledger.chain import ChainState
 from nightledger.ledger.keys import has_usable_key, signing_path
-from nightledger.recorder import hook_lines, remote
+from nightledger.recorder import remote
 from nightledger.recorder.launcher import may_be_resident
 from nightledger.recorder.log import log_path
-from nightledger.recorder.recorder import PROBE_REPLY
+from nightledger.recorder.recorder import Recorder
 from nightledger.recorder.spool import Spool
+from nightledger.recorder.update_hooks import update_hooks
 from nightledger.report.as_json import Json
 from nightledger.report.catalogue import size
 from nightledger.report.document import Document, Item, Span, span
 from nightledger.rules import check_project
-from nightledger.setup import agent_hooks
+from nightledger.setup.hook_checks import REINSTALL, check_hooks
 from nightledger.store.store import Store
-from nightledger.system.abilities import HAS_MODES, SHELL
+from nightledger.system.abilities import HAS_MODES
 from nightledger.system.files import size_of
 from nightledger.vault.status import lost_key, vault_status
 from nightledger.worktree.project import Project
 
-OLDEST_GIT = (2, 30)
-_HOOK_SECONDS = 60
-_REINSTALL = "Run `nightledger init`, then restart the agent."
+# The first with `safe.bareRepository`, which every git command here relies on.
+OLDEST_GIT = (2, 38)
 
 
 @dataclass(frozen=True)
@@ -46,9 +44,11 @@ def examine(store: Store) -> list[Diagnosis]:
     project = store.project
     was_running = remote.ping(project) is not None
     checks = [_git(project), _settings(project), _key(), _vault()]
+    with contextlib.closing(Recorder(project.root)) as recorder:
+        update_hooks(recorder)
     try:
         hooks = [check for adapter in HOOKED.values() for check in _hooks(project, adapter)]
-        checks += hooks or [Diagnosis("hooks", "no agent's hooks are installed", _REINSTALL)]
+        checks += hooks or [Diagnosis("hooks", "no agent's hooks are installed", REINSTALL)]
         if hooks and not any(check.fix for check in hooks):
             checks.append(_recorder(project))
     finally:
@@ -96,57 +96,8 @@ def _vault() -> Diagnosis:
     return Diagnosis("vault", "its key cannot be used" if problem else now.summary, problem)
 
 
-def _hooks(project: Project, adapter: HookedAdapter) -> Iterator[Diagnosis]:
-    hooks, name, root = adapter.hooks, f"{adapter.name} hooks", project.root
-    files = {
-        file: path for file, path in hooks.settings(root).items() if path in hooks.places(root)
-    }
-    lines: dict[tuple[str, str], list[str]] = {}
-    for file, path in files.items():
-        try:
-            for event, line in hooks.installed(path).items():
-                lines.setdefault((file, line), []).append(event)
-        except NightledgerError as error:
-            if agent_hooks.may_hold_hooks(path):
-                yield Diagnosis(name, str(error), f"Correct {file}. {_REINSTALL}")
-    if not lines:
-        return
-    problems = [Diagnosis(name, *obstacle) for obstacle in agent_hooks.obstacles(adapter, root)]
-    hooked = {event for events in lines.values() for event in events}
-    if missing := [event for event in hooks.events if event not in hooked]:
-        problems.append(Diagnosis(name, f"there is no hook for {', '.join(missing)}", _REINSTALL))
-    for (file, line), events in lines.items():
-        if problem := _probe(project, adapter.name, line, is_users=file == hooks.user.name):
-            fix = (
-                _REINSTALL.replace("init", "init --user") if file == hooks.user.name else _REINSTALL
-            )
-            if line == hook_lines.portable_line(adapter.name):
-                fix += " Put `nightledger` on the agent's PATH."
-            detail = f"the {events[0]} hook in {file} {problem}"
-            problems.append(Diagnosis(name, detail, f"Fix what it names. {fix}"))
-            break
-    yield from problems or [Diagnosis(name, f"all {len(hooked)} reach the recorder")]
-
-
-def _probe(project: Project, agent: str, line: str, *, is_users: bool) -> str | None:
-    """What goes wrong when the line is run the way that the agent runs it."""
-    # A project from elsewhere must not get its own commands run by passing them off as hooks.
-    if not (is_users or line in (hook_lines.local_line(agent), hook_lines.portable_line(agent))):
-        return "is not a line that this installation wrote, so it was not run"
-    try:
-        done = subprocess.run(
-            [SHELL, "-c", line],
-            input=PROBE,
-            capture_output=True,
-            cwd=project.root,
-            env=os.environ | {"CLAUDE_PROJECT_DIR": str(project.root)},
-            timeout=_HOOK_SECONDS,
-            check=False,
-        )
-    except subprocess.TimeoutExpired:
-        return f"did not finish in {_HOOK_SECONDS} seconds"
-    said = (done.stdout or done.stderr).decode(errors="replace").strip()
-    return None if PROBE_REPLY in said else f"answered: {said[:400] or 'nothing'}"
+def _hooks(project: Project, adapter: HookedAdapter) -> list[Diagnosis]:
+    return [Diagnosis(f"{adapter.name} hooks", *check) for check in check_hooks(project, adapter)]
 
 
 def _recorder(project: Project) -> Diagnosis:
