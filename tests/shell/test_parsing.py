@@ -1,6 +1,7 @@
 import pytest
 
-from nightledger.shell.parsing import MAX_COMMAND_CHARS, Command, Word, parse
+from nightledger.shell import Command, Word, parse
+from nightledger.shell.parsing import MAX_COMMAND_CHARS
 
 
 def commands(line: str) -> tuple[Command, ...]:

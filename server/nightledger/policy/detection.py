@@ -1,16 +1,18 @@
 """Run a rulebook's detectors on a subject, within the time that a hook has."""
 
+import re
 import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TypeVar
 
-from nightledger.policy import classifier, code, paths, patterns
+from nightledger.policy import classifier, code, paths, patterns, runs
 from nightledger.policy.redaction import REDACTED
 from nightledger.policy.rulebook import Listed, Rulebook
 from nightledger.policy.rules import Rule, RuleAction
 from nightledger.policy.subject import Location, Subject, TextSpan, TooMuchError
+from nightledger.shell import Usage
 
 # The hook client waits for 5 s, and recording needs some of that.
 BUDGET_SECONDS = 3.5
@@ -92,6 +94,11 @@ class _Search:
         if detect.command:
             self._look_at_clock()
             hit = patterns.starts_a_line(detect.command, self._commands)
+        elif detect.runs:
+            line, usages = subject.line, self._in_time(self._usages)
+            hit = line is not None and any(
+                runs.matches(way, usage, line) for usage in usages for way in detect.runs
+            )
         elif detect.llm:
             allowed, left = self._detectors.book.llm_hosts, self._deadline - time.monotonic()
             text = self._for_classifier()
@@ -132,7 +139,19 @@ class _Search:
 
     @cached_property
     def _commands(self) -> bytes:
-        return self._subject.commands.encode(errors="replace")
+        """A line for each simple command, without wrappers and quotes."""
+        if (line := self._subject.line) is None:
+            return b""
+        local = (command for command in line.script.all_commands if not command.remote)
+        lines = [" ".join(command.argv).replace("\n", " ") for command in local]
+        lines += (re.sub(r"[;&|\n]\s*(?:sudo )?", "\n", f"\n{text}") for text in line.script.unread)
+        return "\n".join(lines).encode(errors="replace")
+
+    @cached_property
+    def _usages(self) -> list[Usage]:
+        ways = [way for _, rule in self._detectors.book.rules for way in rule.detect.runs]
+        line = self._subject.line
+        return list(self._in_time(runs.usages_in(line, ways))) if line else []
 
     @cached_property
     def _locations(self) -> list[Location]:

@@ -42,6 +42,10 @@ def candidates(detect: Detect, text: str) -> Iterator[TextSpan | None]:
         yield match.span(part) if _counts(detect, match[0], match[part]) else None
 
 
+def occurs(pattern: str, text: str) -> bool:
+    return _compiled(pattern).search(well_formed(text)) is not None
+
+
 def starts_a_line(pattern: str, lines: bytes) -> bool:
     return _by_line(pattern).search(lines) is not None
 

@@ -1,5 +1,6 @@
 """The models of a rule, and of the files that hold rules."""
 
+import re
 from enum import StrEnum
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
@@ -23,7 +24,7 @@ PACKS = ("secrets", "personal-data", "destructive-commands", "sensitive-paths")
 COMPILING = {"compile": True}
 MAX_LLM_SECONDS = 3
 
-_DETECTORS = ("regex", "path_glob", "command", "ast", "llm")
+_DETECTORS = ("regex", "path_glob", "command", "runs", "ast", "llm")
 
 
 class RuleAction(StrEnum):
@@ -72,12 +73,48 @@ def _checked_include(name: str) -> str:
     return "/".join(parts)
 
 
+def _checked_option(names: str) -> str:
+    if not re.fullmatch(r"-[^\s|=]+(\|-[^\s|=]+)*", names):
+        raise ValueError(f"`{names}` is no option; write it like `--force`, or `-f|--force`")
+    return names
+
+
+def _one_or_more(value: object) -> object:
+    return [value] if isinstance(value, dict) else as_list(value)
+
+
+Options = Annotated[
+    tuple[Annotated[str, AfterValidator(_checked_option)], ...], BeforeValidator(as_list)
+]
 Regex = Annotated[str, Field(max_length=10_000), AfterValidator(_checked_regex)]
 Includes = Annotated[
     tuple[Annotated[str, AfterValidator(_checked_include)], ...],
     BeforeValidator(as_list),
     Field(max_length=50),
 ]
+
+
+class Runs(Section):
+    """One way to use a program. All that is given must hold, and `a|b` means either."""
+
+    command: str = Field(pattern=r"\S")
+    options: Options = ()
+    without: Options = ()
+    operand: Regex | None = None
+    path: Names = ()
+    input: Regex | None = None
+    output: Regex | None = None
+
+
+def _from_text(value: object) -> object:
+    value = {"command": value} if isinstance(value, str) else value
+    command = value.get("command") if isinstance(value, dict) else None
+    if isinstance(command, str) and re.search(r"(^|\s)-", command):
+        raise ValueError(f"`{command}` has an option; list those under `options`")
+    return value
+
+
+_Way = Annotated[Runs, BeforeValidator(_from_text, json_schema_input_type=Runs | str)]
 
 
 class Ast(Section):
@@ -130,6 +167,7 @@ class Detect(Section):
     checksum: Literal["luhn", "iban"] | None = None
     path_glob: Globs = ()
     command: Regex | None = None
+    runs: Annotated[tuple[_Way, ...], BeforeValidator(_one_or_more)] = ()
     ast: Ast | None = None
     llm: Llm | None = None
 

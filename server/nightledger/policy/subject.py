@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from nightledger.policy.rules import Use
+from nightledger.shell import Script
 
 # The start and end of a match, in characters.
 TextSpan = tuple[int, int]
@@ -22,18 +23,28 @@ class Location(NamedTuple):
     is_folder: bool = False
 
 
+class ShellLine(NamedTuple):
+    """A command line that starts in `cwd`, with the folders that a rule's `path` may start at."""
+
+    script: Script
+    cwd: str
+    home: str
+    root: str
+    git_folder: str | None
+
+
 @dataclass(frozen=True)
 class Subject:
     """`locations` is only asked if a rule needs it, since it looks at the disk.
 
-    `commands` has a line for each simple command, without wrappers and quotes. `file` is what
-    an edit tool writes, and `written` the parts of a shell line that end up in a file.
+    `file` is what an edit tool writes, and `written` the parts of a shell line that end up in a
+    file.
     """
 
     use: Use
     texts: tuple[str, ...]
     locations: Callable[[], Iterable[Location]] = tuple
-    commands: str = ""
+    line: ShellLine | None = None
     file: str | None = None
     written: tuple[str, ...] = ()
 

@@ -113,8 +113,9 @@ class RuleChecker:
         from nightledger.policy.detection import BUDGET_SECONDS
         from nightledger.policy.ruling import rule_on
 
-        root = str(self._project.root)
-        subjects = subjects_of(event, Locator(root, self._home), event.cwd or root)
+        root, repository = str(self._project.root), self._project.repository
+        locator = Locator(root, self._home, str(repository.common_dir) if repository else None)
+        subjects = subjects_of(event, locator, event.cwd or root)
         deadline, found = time.monotonic() + BUDGET_SECONDS, {}
         for subject in subjects:
             for detection in self._detectors.run(subject, deadline - time.monotonic()):

@@ -24,8 +24,8 @@ _TAKES_PROSE = re.compile(r"-a?m|--(message|title|body|exclude(-dir)?|ignore(-pa
 
 
 class Locator:
-    def __init__(self, root: str, home: str) -> None:
-        self._root, self._home = os.path.join(root, ""), home
+    def __init__(self, root: str, home: str, git_folder: str | None = None) -> None:
+        self.root, self.home, self.git_folder = os.path.join(root, ""), home, git_folder
 
     def named(self, names: Iterable[str], cwd: str) -> Iterator[Location]:
         """Each path as it is written and, if a symlink is on the way, as it resolves."""
@@ -34,7 +34,7 @@ class Locator:
             if not 0 < len(name) <= _MAX_PATH_CHARS or name in seen:
                 continue
             seen.add(name)
-            name = _HOME.sub(lambda _: self._home, _usable(name).removeprefix("file://"))
+            name = _HOME.sub(lambda _: self.home, _usable(name).removeprefix("file://"))
             whole = name if os.path.isabs(name) else f"{cwd}/{name}"
             written = os.path.normpath(whole)
             # Most words are no file's name, and one look tells that.
@@ -46,7 +46,7 @@ class Locator:
 
     def in_prose(self, text: str, cwd: str) -> Iterator[Location]:
         """A word counts if it looks like a path. It may start at the project's top, too."""
-        for folder in {cwd, self._root.rstrip("/") or "/"}:
+        for folder in {cwd, self.root.rstrip("/") or "/"}:
             yield from self.named(_mentions(text), folder)
 
     def in_command(self, text: str, script: Script, cwd: str) -> Iterator[Location]:
@@ -76,15 +76,15 @@ class Locator:
             return
         if braces := re.fullmatch(r"([^{]*)\{([^{}]*)\}(.*)", text):
             yield from (braces[1] + part + braces[3] for part in braces[2].split(","))
-        pattern = _HOME.sub(lambda _: glob.escape(self._home), _usable(text))
+        pattern = _HOME.sub(lambda _: glob.escape(self.home), _usable(text))
         # Each further level of wildcards multiplies the folders to be listed.
         if 0 < sum(map(glob.has_magic, pattern.split("/"))) <= 3:
             yield from islice(glob.iglob(pattern, root_dir=_usable(cwd)), _MAX_EXPANSIONS)
 
     def _at(self, path: str, is_folder: bool) -> Location:
-        is_inside = (path + os.sep).startswith(self._root)
+        is_inside = (path + os.sep).startswith(self.root)
         path = path.replace(os.sep, "/")
-        return Location(path, path[len(self._root) :] if is_inside else None, is_folder)
+        return Location(path, path[len(self.root) :] if is_inside else None, is_folder)
 
 
 def _usable(path: str) -> str:

@@ -1,6 +1,7 @@
 """Turn a prompt or a tool call into what the detectors look at, and put rewritten text back."""
 
 import functools
+import os
 import posixpath
 import re
 from collections.abc import Callable, Iterator
@@ -11,18 +12,22 @@ from nightledger.agents.events import Event, ToolUse
 from nightledger.facts.edits import EditClaim
 from nightledger.ledger.records import Action
 from nightledger.policy.rules import Use
-from nightledger.policy.subject import Subject
+from nightledger.policy.subject import ShellLine, Subject
 from nightledger.recorder.locations import Locator
 from nightledger.shell import Command, Script, parse, pipelines, programs
 from nightledger.system.project_root import repository_top
 
 # A call is parsed for the rules and then for the ledger.
-parse_command = functools.lru_cache(maxsize=1)(functools.partial(parse, top_of=repository_top))
+_parse = functools.lru_cache(maxsize=1)(parse)
 
 _PATH_ARGUMENT = re.compile(r"(?i)path|file|dir|folder|^(source|destination|ur[il])$")
 _SAVING_TOOL = re.compile(r"(?i)(write|edit|patch|append|create|update)_?(to_|text_)?file")
 _SAVES_INPUT = re.compile(r"(tee|(apply_)?patch|dd|git apply)\b|(sed|perl).* (-[a-zA-Z]*i|--in-)")
 _WRITES_IN_CODE = re.compile(r"(?<!stdout)(?<!stderr)\.write|write_?[fF]ile|\.dump\(")
+
+
+def parse_command(line: str, cwd: str | None) -> Script:
+    return _parse(line, cwd, repository_top, os.path.expanduser("~"))
 
 
 def subjects_of(event: Event, locator: Locator, cwd: str) -> list[Subject]:
@@ -57,7 +62,7 @@ def _subject(event: Event, locator: Locator, cwd: str) -> Subject:
             Use.COMMAND,
             texts,
             lambda: locator.in_command(line, script, cwd),
-            commands="\n".join(_simple_commands(line, script)),
+            line=ShellLine(script, cwd, locator.home, locator.root, locator.git_folder),
             written=tuple(_written(line, script)),
         )
     paths = list(_paths(tool))
@@ -98,24 +103,19 @@ def _paths(tool: ToolUse) -> Iterator[str]:
     yield from tool.searches
 
 
-def _simple_commands(line: str, script: Script) -> Iterator[str]:
-    yield from (" ".join(command.argv).replace("\n", " ") for command in script.commands)
-    if not script.understood:
-        yield re.sub(r"[;&|\n]\s*(?:sudo )?", "\n", f"\n{line}")
-
-
 def _written(line: str, script: Script) -> Iterator[str]:
     """The parts of a command line that may become a file's content."""
     if not script.understood or _WRITES_IN_CODE.search(line):
         yield line
         return
-    for piped in pipelines(script):
+    # What a block or a subshell saves may come from any here-document in it.
+    if any(map(_saves, script.commands)):
+        yield from (c.stdin for c in script.commands if c.program not in programs.NETWORK)
+    for piped in (*pipelines(script), *(it.inner for it in script.all_commands)):
         # What a network program saves is the answer, not its own arguments.
         sources = list(takewhile(lambda it: it.program not in programs.NETWORK, reversed(piped)))
         if any(map(_saves, sources)):
             yield from (word.text for source in sources for word in source.words)
-            # The parser does not keep a here-document.
-            yield line.partition("<<")[2]
 
 
 def _saves(command: Command) -> bool:

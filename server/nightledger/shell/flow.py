@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from itertools import pairwise
 
-from nightledger.shell.parsing import Command, Script
+from nightledger.shell.model import Command, Script
 
 _PIPES = ("|", "|&")
 _NEVER_FAIL = frozenset({"echo", "printf", "true", ":", "set", "pwd", "date", "sleep", "touch"})

@@ -2,11 +2,13 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 
 from ast_grep_py import SgNode, SgRoot
+
+from nightledger.shell.inner import SHELLS, with_inner
+from nightledger.shell.model import Command, Script, Word
 
 MAX_COMMAND_CHARS = 200_000
 MAX_DEPTH = 200
@@ -18,16 +20,13 @@ MAX_EXPANDED_CHARS = 1_000_000
 # The grammar's time grows with the square of their number, where they do not pair up.
 MAX_MARKS = 10_000
 _MARKS = "()<|$"
-_MAX_WRAPPERS = 16
-_MAX_PATH_CHARS = 4096
 
 # Gives the top of the repository that a folder is in.
 TopOf = Callable[[str], str | None]
 
-_SHELLS = frozenset({"sh", "bash", "zsh", "dash"})
 _WRITING_REDIRECTS = frozenset({">", ">>", "&>", "&>>", ">|", ">&"})
 _CONNECTORS = frozenset({"&&", "||", "|", "|&", ";", "&"})
-_WORD_PARTS = frozenset({"word", "number", "raw_string", "string_content"})
+_WORD_PARTS = frozenset({"word", "number", "raw_string", "ansi_c_string", "string_content"})
 _SUBSHELLS = frozenset({"subshell", "command_substitution", "process_substitution"})
 _ENCLOSURES = frozenset(
     {
@@ -43,127 +42,36 @@ _ENCLOSURES = frozenset(
     }
 )
 _UNQUOTED_PATTERN = re.compile(r"(?<!\\)[*?\[{]|^~")
-
-# Programs that run another command: their leading words, and their options that take a value.
-_WRAPPERS: dict[tuple[str, ...], frozenset[str]] = {
-    tuple(words.split()): frozenset(options.split())
-    for words, options in {
-        "command": "",
-        "exec": "",
-        "time": "",
-        "nohup": "",
-        "setsid": "",
-        "nice": "-n",
-        "env": "-u --unset",
-        "sudo": "-u -g",
-        "timeout": "-s -k --signal --kill-after",
-        "uv run": "--with --python -p --extra --group --package --project --env-file"
-        " --directory --with-requirements --with-editable",
-        "uv tool run": "--with --from --python -p",
-        "uvx": "--with --from --python -p",
-        "pipx run": "--spec",
-        "poetry run": "",
-        "pipenv run": "",
-        "pdm run": "",
-        "hatch run": "",
-        "conda run": "-n --name -p --prefix",
-        "coverage run": "--source --rcfile --include --omit --data-file",
-        "xvfb-run": "-s -n",
-        "stdbuf": "",
-        "cross-env": "",
-        "c8": "-r --reporter",
-        "nyc": "-r --reporter",
-        "npx": "-p --package",
-        "bunx": "",
-        "npm exec": "",
-        "pnpm exec": "",
-        "pnpm dlx": "",
-        "yarn exec": "",
-        "yarn dlx": "",
-        "bundle exec": "",
-        "corepack": "",
-    }.items()
-}
+_VARIABLE = re.compile(r"\$\{?(\w+)(?::?[-?][^{}]*)?\}?")
 
 
-@dataclass(frozen=True)
-class Word:
-    """One argument. It is literal when the shell passes exactly `text`.
-
-    `expanded` says that part of it came from a variable that the same line had set.
-    """
-
-    text: str
-    literal: bool = True
-    expanded: bool = field(default=False, compare=False)
-
-
-@dataclass(frozen=True)
-class Command:
-    """A simple command. `cwd` is None after a `cd` to a folder that cannot be worked out.
-
-    `env` has the variables that the line sets for it. The fields after `redirects` are for `Flow`:
-    the operator that follows, the redirect that takes the standard output, the shell's options,
-    and whether it is in a branch, loop, function, negation or substitution.
-    """
-
-    words: tuple[Word, ...]
-    cwd: str | None
-    env: tuple[tuple[str, Word], ...] = ()
-    redirects: tuple[Word, ...] = ()
-    then: str = ""
-    stdout: Word | None = None
-    errexit: bool = False
-    pipefail: bool = False
-    enclosed: bool = False
-
-    @cached_property
-    def argv(self) -> tuple[str, ...]:
-        """The program's bare name and its arguments, without wrappers such as `uv run`."""
-        return tuple(word.text for word in self.unwrapped)
-
-    @cached_property
-    def unwrapped(self) -> tuple[Word, ...]:
-        return _unwrap(self.words)
-
-    @property
-    def program(self) -> str:
-        return self.argv[0] if self.argv else ""
-
-    @property
-    def output_files(self) -> list[Word]:
-        return [word for word in self.redirects if not word.text.startswith("/dev/")]
-
-    @property
-    def detaches(self) -> bool:
-        return self.then == "&" or any(w.text in ("nohup", "setsid") for w in self.words[:1])
-
-    def resolve(self, word: Word) -> str | None:
-        """The absolute path that a word names, if it is known."""
-        if not word.literal or not word.text:
-            return None
-        path = posixpath.join(self.cwd or "", word.text)
-        is_known = path.startswith("/") and len(path) <= _MAX_PATH_CHARS
-        return posixpath.normpath(path) if is_known else None
-
-
-@dataclass(frozen=True)
-class Script:
-    """`understood` is False when the line is over a limit, or not valid shell."""
-
-    commands: tuple[Command, ...] = ()
-    understood: bool = False
-
-
-def parse(text: str, cwd: str | None, top_of: TopOf = lambda _: None) -> Script:
-    if len(text) > MAX_COMMAND_CHARS:
-        return Script()
-    reader = _Reader(top_of)
+def parse(
+    text: str, cwd: str | None, top_of: TopOf = lambda _: None, home: str | None = None
+) -> Script:
+    """`home` is the folder that `~` stands for."""
+    reader = _Reader(top_of, home)
     try:
-        reader.read(text, _Shell(cwd), 0)
+        commands = reader.commands_of(text, cwd)
     except _OverLimitError:
-        return Script()
-    return Script(tuple(reader.commands), reader.understood)
+        return Script(unread=(text,))
+    understood = not reader.unread
+    try:
+        commands = with_inner(commands, reader.commands_of)
+    except _OverLimitError:
+        reader.unread.append(text)
+    return Script(commands, understood, tuple(reader.unread))
+
+
+def salvage(text: str, cwd: str | None, home: str, programs: Iterable[str]) -> Iterator[Command]:
+    """From a text that cannot be parsed whole, the pieces that start with one of the programs."""
+    names = "|".join(re.escape(name.rstrip("*")) for name in ("cd", *programs) if name[0] != "*")
+    start = r"[;&|(\n][ \t]{0,80}(?:(?:sudo|then|do|else) )?"
+    for piece in re.finditer(rf"{start}((?:{names})\b[^;&|)\n]{{0,1000}})", f"\n{text}"):
+        whole = parse(piece[1], cwd, home=home).understood
+        mended = piece[1] if whole else re.sub(r"""['"`(<\\]""", "", piece[1])
+        *commands, last = parse(f"{mended}\n:", cwd, home=home).all_commands or [Command((), cwd)]
+        cwd = last.cwd
+        yield from commands
 
 
 class _OverLimitError(Exception):
@@ -193,11 +101,13 @@ class _Shell:
     def child(self) -> "_Shell":
         return replace(self, variables=dict(self.variables))
 
-    def change_folder(self, command: Command) -> None:
+    def change_folder(self, command: Command, home: str | None) -> None:
         operands = [word for word in command.unwrapped[1:] if not word.text.startswith("-")]
-        target = command.resolve(operands[0]) if operands else None
+        target = command.folder_named(operands[0]) if operands else None
         if command.argv == ("cd", "-"):
             target = self.previous
+        elif command.argv == ("cd",):
+            target = home
         elif command.argv == ("popd",) and self.pushed:
             target, self.pushed = self.pushed[-1], self.pushed[:-1]
         elif command.argv[0] == "pushd":
@@ -221,19 +131,26 @@ class _Shell:
 
 
 class _Reader:
-    def __init__(self, top_of: TopOf) -> None:
+    def __init__(self, top_of: TopOf, home: str | None) -> None:
         self.commands: list[Command] = []
-        self.understood = True
-        self._top_of = top_of
+        self.unread: list[str] = []
+        self._top_of, self._home = top_of, home
         self._enclosures = 0
         self._steps, self._marks = _Allowance(MAX_STEPS), _Allowance(MAX_MARKS)
         self._characters = _Allowance(MAX_EXPANDED_CHARS)
 
-    def read(self, text: str, shell: _Shell, depth: int) -> None:
+    def commands_of(self, text: str, cwd: str | None) -> tuple[Command, ...]:
+        if len(text) > MAX_COMMAND_CHARS:
+            raise _OverLimitError
+        self.commands = []
+        self._read(text, _Shell(cwd), 0)
+        return tuple(self.commands)
+
+    def _read(self, text: str, shell: _Shell, depth: int) -> None:
         self._marks.spend(sum(map(text.count, _MARKS)))
         root = SgRoot(text.encode(errors="replace").decode(), "bash").root()
         if root.kind() == "ERROR" or root.find(kind="ERROR"):
-            self.understood = False
+            self.unread.append(text)
         self._visit(root, shell, depth)
 
     def _visit(self, node: SgNode, shell: _Shell, depth: int) -> None:
@@ -245,6 +162,8 @@ class _Reader:
             self._command(node, shell, depth)
         elif kind == "file_redirect":
             self._redirect(node, shell, depth)
+        elif kind in ("heredoc_redirect", "herestring_redirect"):
+            self._here_text(node, shell, depth)
         elif kind in _CONNECTORS:
             if self.commands:
                 self.commands[-1] = replace(self.commands[-1], then=kind)
@@ -259,7 +178,7 @@ class _Reader:
                 shell.export(name, value)
         else:
             if kind == "for_statement" and (variable := node.field("variable")):
-                shell.variables.pop(variable.text(), None)
+                shell.variables[variable.text()] = self._loop_variable(node, variable.text(), shell)
             if kind in _SUBSHELLS:
                 shell = shell.child()
             self._enclosures += kind in _ENCLOSURES
@@ -291,13 +210,13 @@ class _Reader:
             child_shell.set_options(command.argv[1:2])
             for name, value in env:
                 child_shell.export(name, value)
-            self.read(inner, child_shell, depth + 1)
+            self._read(inner, child_shell, depth + 1)
         else:
             self.commands.append(command)
         for redirect in redirects:
             self._visit(redirect, shell, depth + 1)
         if command.program in ("cd", "pushd", "popd"):
-            shell.change_folder(command)
+            shell.change_folder(command, self._home)
         elif command.program == "set":
             shell.set_options(command.argv[1:])
 
@@ -318,7 +237,26 @@ class _Reader:
             words=(*command.words, *words[1:]),
             redirects=(*command.redirects, *targets),
             stdout=targets[0] if takes_stdout else command.stdout,
+            inputs=(*command.inputs, *(words[:1] if operator == "<" else ())),
         )
+
+    def _here_text(self, node: SgNode, shell: _Shell, depth: int) -> None:
+        """The grammar puts the rest of a here-document's first line inside its redirect."""
+        owner, children, text = len(self.commands) - 1, node.children(), ""
+        for child in children:
+            if node.kind() == "herestring_redirect":
+                text = self._word(child, shell, depth + 1).text
+            else:
+                text = child.text() if child.kind() == "heredoc_body" else text
+                self._visit(child, shell, depth + 1)
+        if owner >= 0:
+            self.commands[owner] = replace(self.commands[owner], stdin=text)
+
+    def _loop_variable(self, loop: SgNode, name: str, shell: _Shell) -> Word:
+        plain = (node for node in loop.field_children("value") if "(" not in node.text())
+        choices = [choice for node in plain for choice in self._word(node, shell, 0).choices]
+        pattern = f"{{{','.join(choices)}}}" if len(choices) > 1 else "".join(choices)
+        return Word(f"${name}", literal=False, pattern=pattern or None)
 
     def _assignment(self, node: SgNode, shell: _Shell, depth: int) -> tuple[str, Word]:
         name, value = node.field("name"), node.field("value")
@@ -327,13 +265,13 @@ class _Reader:
 
     def _word(self, node: SgNode, shell: _Shell, depth: int) -> Word:
         word = self._expanded(node, shell, depth)
-        self._characters.spend(len(word.text))
+        self._characters.spend(max(len(word.text), len(word.pattern or "")))
         return word
 
     def _expanded(self, node: SgNode, shell: _Shell, depth: int) -> Word:
         kind, text = node.kind(), node.text()
         if kind in _WORD_PARTS:
-            return _plain_word(kind, text)
+            return _plain_word(kind, text, self._home)
         if kind in ("command_name", "concatenation", "string"):
             parts = (child for child in node.children() if child.kind() != '"')
             return _joined(self._word(part, shell, depth + 1) for part in parts)
@@ -343,11 +281,23 @@ class _Reader:
                 return replace(shell.variables[name], expanded=True)
             if name == "PWD" and shell.cwd:
                 return Word(shell.cwd)
+            if (plain := _VARIABLE.fullmatch(text)) and (value := self._value(plain[1], shell)):
+                return Word(text, literal=False, pattern=value)
         earlier = len(self.commands)
         self._visit(node, shell, depth + 1)
         if kind == "command_substitution" and (folder := self._printed(self.commands[earlier:])):
             return Word(folder)
         return Word(text, literal=False)
+
+    def _value(self, name: str, shell: _Shell) -> str | None:
+        """What a variable most likely holds, as a pattern."""
+        if word := shell.variables.get(name):
+            return word.text if word.literal else word.pattern
+        if name.endswith("_PROJECT_DIR"):
+            return shell.cwd and self._top_of(shell.cwd)
+        user = self._home and posixpath.basename(self._home)
+        known = {"HOME": self._home, "USER": user, "PWD": shell.cwd, "OLDPWD": shell.previous}
+        return known.get(name)
 
     def _printed(self, commands: list[Command]) -> str | None:
         """The folder that the commands of a substitution print, where that is certain."""
@@ -355,55 +305,40 @@ class _Reader:
             return None
         if only.argv == ("git", "rev-parse", "--show-toplevel"):
             return None if any("GIT_" in name for name, _ in only.env) else self._top_of(only.cwd)
-        return only.cwd if only.argv == ("pwd",) else None
+        if only.program == "dirname" and len(only.argv) == 2 and only.argv[1].startswith("/"):
+            return posixpath.dirname(only.resolve(only.unwrapped[1]) or "")
+        return only.cwd if only.argv in (("pwd",), ("pwd", "-P"), ("realpath", ".")) else None
 
 
-def _plain_word(kind: str, text: str) -> Word:
+def _plain_word(kind: str, text: str, home: str | None) -> Word:
     if kind == "raw_string":
         return Word(text[1:-1])
+    if kind == "ansi_c_string":
+        return Word(text[2:-1].replace("\\n", "\n"), literal="\\" not in text.replace("\\n", ""))
     if kind == "string_content":
         return Word(re.sub(r'\\([$`"\\])', r"\1", text))
-    return Word(re.sub(r"\\(.)", r"\1", text), literal=not _UNQUOTED_PATTERN.search(text))
+    plain = re.sub(r"\\(.)", r"\1", text)
+    if not _UNQUOTED_PATTERN.search(text):
+        return Word(plain)
+    if text.partition("/")[0] == "~":
+        return Word(plain, literal=False, pattern=home and home + plain[1:])
+    return Word(plain, literal=False, pattern=plain)
 
 
 def _joined(parts: Iterable[Word]) -> Word:
     words = list(parts)
     text = "".join(word.text for word in words)
-    return Word(text, all(word.literal for word in words), any(word.expanded for word in words))
+    expanded = any(word.expanded for word in words)
+    if all(word.literal for word in words):
+        return Word(text, True, expanded)
+    if any(not word.literal and word.pattern is None for word in words):
+        return Word(text, False, expanded)
+    return Word(text, False, expanded, "".join(word.pattern or word.text for word in words))
 
 
 def _inline_script(command: Command) -> str | None:
     """The text that `bash -c TEXT` runs."""
     words = command.unwrapped
-    if len(words) == 3 and words[0].text in _SHELLS and re.fullmatch(r"-\w*c", words[1].text):
+    if len(words) == 3 and words[0].text in SHELLS and re.fullmatch(r"-\w*c", words[1].text):
         return words[2].text if words[2].literal else None
     return None
-
-
-def _unwrap(words: tuple[Word, ...]) -> tuple[Word, ...]:
-    for _ in range(_MAX_WRAPPERS if words else 0):
-        program = posixpath.basename(words[0].text)
-        words = (replace(words[0], text=program), *words[1:])
-        inner = _wrapped(tuple(word.text for word in words))
-        if not 0 < inner < len(words):
-            break
-        words = words[inner:]
-    return words
-
-
-def _wrapped(argv: tuple[str, ...]) -> int:
-    """Where the wrapped command starts, or 0 if this is no wrapper."""
-    if re.fullmatch(r"python[\d.]*|py", argv[0]):
-        at = 1
-        while at < len(argv) and argv[at].startswith("-") and argv[at] not in ("-m", "-c"):
-            at += 2 if argv[at] in ("-X", "-W") else 1
-        return at + 1 if argv[at : at + 1] == ("-m",) else 0
-    if argv[:2] == ("command", "-v"):
-        return 0
-    at = next((length for length in (3, 2, 1) if argv[:length] in _WRAPPERS), 0)
-    if at == 0 or at > len(argv):
-        return 0
-    takes_value = _WRAPPERS[argv[:at]]
-    while at < len(argv) and re.match(r"-|\w+=", argv[at]):
-        at += 2 if argv[at] in takes_value else 1
-    return at + 1 if argv[0] == "timeout" else at

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from nightledger.shell.parsing import Command, Word
+from nightledger.shell.model import Command, Word
 
 Argv = tuple[str, ...]
 

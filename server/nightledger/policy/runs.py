@@ -1,0 +1,87 @@
+"""The `runs` detector: what a command does, however it is spelt."""
+
+import os
+import posixpath
+from collections.abc import Iterable, Iterator
+from fnmatch import fnmatchcase
+
+from nightledger.policy.patterns import occurs
+from nightledger.policy.rules import Runs
+from nightledger.policy.subject import ShellLine, well_formed
+from nightledger.shell import Usage, Word, salvage, usage_of
+
+_ALL_IN_A_FOLDER = ("*", "**", ".*", "*.*")
+
+
+def usages_in(line: ShellLine, ways: Iterable[Runs]) -> Iterator[Usage]:
+    """Where the line is no valid shell, the pieces that start with a program of `ways` count."""
+    yield from (usage_of(command) for command in line.script.all_commands)
+    for text in line.script.unread:
+        programs = {name for way in ways for name in way.command.split()[0].split("|")}
+        yield from map(usage_of, salvage(text, line.cwd, line.home, programs))
+
+
+def matches(way: Runs, usage: Usage, line: ShellLine) -> bool:
+    used = usage.runs(way.command)
+    if used is None or usage.is_rehearsal:
+        return False
+    command = used.command
+    texts = (
+        (way.operand, used.texts),
+        (way.input, [" ".join((*command.argv[1:], command.stdin))]),
+        (way.output, [word.text for word in command.redirects]),
+    )
+    return (
+        all(used.has(*names.split("|")) for names in way.options)
+        and not any(used.has(*names.split("|")) for names in way.without)
+        and all(any(occurs(regex, text) for text in among) for regex, among in texts if regex)
+        and (not way.path or _reaches_any(used.operands, command.cwd, way.path, line))
+    )
+
+
+def _reaches_any(
+    operands: Iterable[Word], cwd: str | None, paths: tuple[str, ...], line: ShellLine
+) -> bool:
+    places = [_place(path, line).rstrip("/").split("/") for path in paths]
+    for name in {name for word in operands for name in word.choices if name}:
+        if cwd is None and not name.startswith("/"):
+            # Wherever it is, `.git` is what the rule spells. The same is not true of `.`.
+            if posixpath.normpath(name) in {*paths} - {"."}:
+                return True
+            continue
+        targets = _targets(posixpath.join(cwd or "", name))
+        if any(_reaches(target.split("/"), place) for target in targets for place in places):
+            return True
+    return False
+
+
+def _place(path: str, line: ShellLine) -> str:
+    start, slash, rest = path.partition("/")
+    if folder := {"~": line.home, ".git": line.git_folder}.get(start):
+        path = folder + slash + rest
+    return posixpath.normpath(posixpath.join(line.root, path))
+
+
+def _targets(path: str) -> set[str]:
+    """As written, and through the links on the way. A link at the very end is not followed."""
+    folder, name = posixpath.split(well_formed(path).replace("\0", "?"))
+    real = posixpath.join(os.path.realpath(folder).replace(os.sep, "/"), name)
+    return {posixpath.normpath("/" + it.lstrip("/")).rstrip("/") for it in (path, real)}
+
+
+def _reaches(target: list[str], place: list[str]) -> bool:
+    """Whether the target is the place, a folder above it, or all that is in it."""
+    if place[-1] == "**":
+        place, target = place[:-1], target[: len(place) - 1]
+    elif len(target) == len(place) + 1 and target[-1] in _ALL_IN_A_FOLDER:
+        target = target[:-1]
+    return len(target) <= len(place) and all(map(_same_name, target, place))
+
+
+def _same_name(given: str, wanted: str) -> bool:
+    is_hidden = wanted.startswith(".") and not given.startswith(".")
+    return (
+        given == wanted
+        or fnmatchcase(given, wanted)
+        or (not is_hidden and fnmatchcase(wanted, given))
+    )
