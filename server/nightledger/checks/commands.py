@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from nightledger.checks.runners import CUSTOM, RUNNERS, OptionRole, Runner
-from nightledger.shell import parsing
+from nightledger.shell import Command, parse
 
 MAX_ARGUMENTS = 500
 MAX_TASK_CHARS = 400
@@ -35,7 +35,7 @@ class TestCommand:
     selection: TestSelection
 
 
-def recognise(command: parsing.Command, extra: Sequence[str]) -> TestCommand | None:
+def recognise(command: Command, extra: Sequence[str]) -> TestCommand | None:
     argv = command.argv[:MAX_ARGUMENTS]
     if not argv:
         return None
@@ -130,7 +130,7 @@ def _from_settings(argv: Sequence[str], extra: Sequence[str]) -> TestCommand | N
 
 @lru_cache(maxsize=64)
 def _named_command(text: str) -> tuple[str, ...]:
-    commands = parsing.parse(text, None).commands
+    commands = parse(text, None).commands
     return _without_shell(commands[-1].argv) if commands else ()
 
 
