@@ -120,6 +120,20 @@ class Editor:
         self.client.text_document_did_save(params)
         await self.settle()
 
+    async def files(self, action: str, *paths: str, do: str = "true", announce: bool = True):
+        """Create, delete or rename with the shell command `do`, as the Explorer reports it."""
+        kind = "Delete" if action == "Discard" else action
+        file = getattr(types, f"File{kind}")(*map(self.uri, paths))
+        params = getattr(types, f"{kind}FilesParams")([file])
+        protocol = self.client.protocol
+        if announce:
+            await protocol.send_request_async(f"workspace/will{action}Files", params)
+            await self.settle()
+        await (await asyncio.create_subprocess_shell(do, cwd=self.root)).wait()
+        prefix = "nightledger" if action == "Discard" else "workspace"
+        protocol.notify(f"{prefix}/did{action}Files", params)
+        await self.settle()
+
     async def actions(self, path: str, line: int) -> dict[str, Any]:
         spot = types.Range(types.Position(line - 1, 0), types.Position(line - 1, 0))
         params = types.CodeActionParams(self.document(path), spot, types.CodeActionContext([]))

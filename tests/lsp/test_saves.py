@@ -104,3 +104,92 @@ async def test_saves_count_although_the_editor_quits_at_once(project, agent):
     agent.complete(call)
 
     assert project.debrief().origins == dict.fromkeys(paths, "human")
+
+
+async def test_typing_on_through_automatic_saves_is_the_persons(project, agent):
+    call = agent.begin_bash("true")
+    async with editing(project) as editor:
+        editor.open(FILE)
+        will = types.WillSaveTextDocumentParams(
+            editor.document(FILE), types.TextDocumentSaveReason.AfterDelay
+        )
+        text = APP
+        for number in range(4):
+            editor.type(FILE, text := f"{text}line")
+            await editor.client.text_document_will_save_wait_until_async(will)
+            # The editor never sends the text that it saves, as more is typed by then.
+            project.write(FILE, f"{text}_{number} =")
+            editor.type(FILE, text := f"{text}_{number} = 1\n")
+            if number % 2:
+                agent.complete(call)
+                call = agent.begin_bash("true")
+            editor.client.text_document_did_save(
+                types.DidSaveTextDocumentParams(editor.document(FILE), text)
+            )
+            await editor.settle()
+        agent.complete(call)
+        assert project.debrief().origins == {FILE: "human"}
+
+        # What an agent writes just after the bytes have landed was never in the buffer.
+        await editor.save(FILE, text, meanwhile=lambda: agent.bash(f"sed -i s/9/99/ {FILE}"))
+        assert (9, 9) in editor.lines(FILE)
+
+
+@pytest.mark.parametrize("announce", [True, False], ids=["announced", "told-afterwards"])
+async def test_files_created_renamed_and_deleted_are_the_persons(project, agent, announce):
+    async with editing(project) as editor:
+        call = agent.begin_bash(f"sed -i s/9/99/ {FILE}")
+        agent.perform(call)
+        for action, paths, command in (
+            ("Rename", (FILE, "src/main.py"), f"mv {FILE} src/main.py"),
+            ("Rename", ("tests", "checks"), "mv tests checks"),
+            ("Create", ("notes.txt",), "touch notes.txt"),
+            ("Create", ("copy.py",), "cp src/a.py copy.py"),
+            ("Delete", ("src/old.py",), "rm src/old.py"),
+        ):
+            await editor.files(action, *paths, do=command, announce=announce)
+        agent.finish(call)
+    report = project.debrief()
+    report.assert_unclaimed({"src/main.py": [9]})
+    mine = {path for path, origin in report.origins.items() if origin == "human"}
+    assert mine == {"checks/test_util.py", "notes.txt", "copy.py", "src/old.py"}
+
+
+async def test_a_late_word_clears_a_rename_but_nothing_that_an_agent_wrote(project, agent):
+    async with editing(project) as editor:
+        project.sh("mv src/a.py src/b.py")
+        agent.bash("echo x > src/made.py; find src -name old.py -delete")
+        await editor.files("Rename", "src/a.py", "src/b.py", announce=False)
+        await editor.files("Create", "src/made.py", announce=False)
+        await editor.files("Delete", "src/old.py", announce=False)
+        call = agent.begin_bash("echo x >> src/new.py")
+        agent.perform(call)
+        await editor.files("Create", "src/new.py", announce=False)
+        agent.finish(call)
+        await editor.shows(*((UNCLAIMED, f"src/{name}.py") for name in ("made", "old", "new")))
+
+
+async def test_discarding_in_the_git_view_is_the_persons(project):
+    for path in (FILE, "src/a.py"):
+        project.append(path, "draft = 1\n")
+    agent = project.agent()
+    async with editing(project) as editor:
+        call = agent.begin_bash("echo x >> src/a.py")
+        await editor.files("Discard", FILE, do=f"git checkout -q -- {FILE}", announce=False)
+        project.git("checkout", "-q", "--", "src/a.py")
+        agent.perform(call)
+        await editor.files("Discard", "src/a.py", announce=False)
+        agent.finish(call)
+    assert project.debrief().origins == {FILE: "human", "src/a.py": "shell"}
+
+
+async def test_a_comment_on_an_agents_line_leaves_it_flagged(project, agent):
+    agent.bash(f"sed -i -e 2s/2/22/ -e s/9/99/ {FILE}")
+    async with editing(project) as editor:
+        editor.open(FILE)
+        text = project.read(FILE).replace("= 99", "= 99  # why?").replace("= 22", "= 'mine'")
+        await editor.save(FILE, text)
+        assert editor.lines(FILE) == [(9, 9)]
+        agent.stop()
+        project.replace(FILE, "why?", "ask about this")
+    project.debrief().assert_unclaimed({FILE: [9]})

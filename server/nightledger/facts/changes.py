@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Protocol
 
 from nightledger.facts import edits, syntax
+from nightledger.facts.comments import with_new_comments
 from nightledger.facts.hunks import hunks_for, split_strays
 from nightledger.facts.incoming import Incoming
 from nightledger.facts.lines import DiffSpan, diff_lines, is_text, split
@@ -136,9 +137,25 @@ class Attributor:
                 step, edited = _ChangeStep(step.path, result, step.after, result), True
                 if step.before == step.after:
                     return
+            if commented := self._commented(step):
+                yield commented
+                if commented.after == step.after:
+                    return
+                step = _ChangeStep(step.path, commented.after, step.after, commented.after)
             yield self._unclaimed(step, edited)
         else:
             yield self._unclaimed(step, edited=False)
+
+    def _commented(self, step: _ChangeStep) -> Change | None:
+        """A person's comment at the end of a line leaves that line the work of whoever wrote it."""
+        start, cause = step.start, self.window.suspects(step.path)
+        if cause.sessions or step.source or not (start and start.kind == EntryKind.FILE):
+            return None
+        old, new = self._content(start), self._content(step.after)
+        if not (old and new) or (text := with_new_comments(old, new)) == old:
+            return None
+        after = replace(start, id=self.blobs.put(text))
+        return self._change(replace(step, after=after), cause, rewords=True)
 
     def _claims(self, path: str) -> list[tuple[OpenCall, edits.EditClaim]]:
         calls = sorted(self.window.calls, key=lambda call: not call.closing)

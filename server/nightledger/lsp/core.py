@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Callable, Coroutine
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -41,6 +42,9 @@ class LedgerServer(LanguageServer):
         self.folders: list[Folder] = []
         self.managed = False
         self.saves_under_way: set[asyncio.Future[None]] = set()
+        self.sender = ThreadPoolExecutor(1)
+        # The URIs of the buffers that hold something that is not on disk.
+        self.unsaved: set[str] = set()
         self._listeners: dict[str, list[Callable[[Any], None]]] = {FOLDER_CHANGED: []}
         self._diagnostics: dict[str, dict[str, list[types.Diagnostic]]] = {}
         self._tasks: set[asyncio.Task[None]] = set()

@@ -5,6 +5,7 @@ from nightledger.lsp import (
     commands,
     cursor_history,
     diagnostics,
+    file_actions,
     hits,
     hover,
     lenses,
@@ -20,6 +21,7 @@ from nightledger.lsp.core import LedgerServer
 _FEATURES = (
     workspace,
     saves,
+    file_actions,
     diagnostics,
     mistakes,
     hover,

@@ -25,38 +25,38 @@ from nightledger.ledger.records import (
 from nightledger.ledger.times import parse_time
 from nightledger.names import SETTINGS_FILE
 from nightledger.recorder import pins
+from nightledger.recorder.editor_reports import Save
 from nightledger.recorder.journal import Journal
 from nightledger.recorder.new_record import NewFacts
-from nightledger.recorder.requests import Save
 from nightledger.system.files import read_regular
 from nightledger.worktree.contents import blob_id
 from nightledger.worktree.guards import digests_when_empty
 
-_HUMAN = Cause(origin=Origin.HUMAN)
+HUMAN = Cause(origin=Origin.HUMAN)
 _SETTLED = frozenset({Origin.EDIT, Origin.ROLLBACK, Origin.HUMAN})
 _RECORD_TIME_STEP = 0.001
 
 
 def prepare(journal: Journal, path: str) -> None:
     """Record what others have done to a file that is about to be saved."""
-    entry, data = _plain_entry(journal, path), _content(journal, path)
+    entry, data = _plain_entry(journal, path), content_of(journal, path)
     if entry is None or data is None or entry.id != blob_id(data):
         journal.observe(journal.window(), wait_for_edits=True)
 
 
 def record(journal: Journal, save: Save) -> None:
-    data = _content(journal, save.path)
+    data = content_of(journal, save.path)
     if data is not None and blob_id(data) != save.after:
         return
-    recent = list(_records_since(journal, save.since))
+    recent = list(records_since(journal, save.since))
     changes = [(r.seq, c) for r in recent for c in r.facts.changes[::-1] if c.path == save.path]
     # A file is briefly empty or missing while it is saved.
-    passing = {save.after, blob_id(b""), None} - {save.before}
+    passing = {save.after, *save.between, blob_id(b""), None} - {save.before}
     own = []
     while changes and _id_of(changes[0][1].after) in passing:
         own.append(changes.pop(0))
     start = own[-1][1].before if own else journal.state.tree.get(save.path)
-    if start and start.stored and start.id != save.before and not changes:
+    if start and start.stored and start.id not in (save.before, *save.between) and not changes:
         return  # Another's change was not recorded in time, and cannot be told from the save.
     _amend(journal, save, own, recent)
     _credit(journal, save.path, data)
@@ -82,7 +82,7 @@ def _amend(
     }
     facts: NewFacts = {
         "amendments": [
-            Amendment(seq=seq, was=cause, now=_HUMAN, path=save.path)
+            Amendment(seq=seq, was=cause, now=HUMAN, path=save.path)
             for (seq, _), cause in wrong.items()
         ]
     }
@@ -101,7 +101,7 @@ def _credit(journal: Journal, path: str, data: bytes | None) -> None:
     editing = [c for c in journal.window().calls if c.is_edit and path in (c.intent.writes or ())]
     if entry is None or data is None:
         if not editing:
-            journal.observe(journal.window(known={path: _HUMAN}), wait_for_edits=True)
+            journal.observe(journal.window(known={path: HUMAN}), wait_for_edits=True)
     elif entry.id != blob_id(data) and all(call.intent.edits for call in editing):
         # This file alone: a command that is still running may have others half-written.
         saved = {path: replace(entry, id=journal.contents.put(data))}
@@ -113,7 +113,7 @@ def _credit(journal: Journal, path: str, data: bytes | None) -> None:
 
 def _as_human(change: Change) -> Change:
     is_claimed = change.cause.origin == Origin.EDIT
-    return change if is_claimed else change.model_copy(update={"cause": _HUMAN})
+    return change if is_claimed else change.model_copy(update={"cause": HUMAN})
 
 
 def _plain_entry(journal: Journal, path: str) -> Entry | None:
@@ -123,13 +123,13 @@ def _plain_entry(journal: Journal, path: str) -> Entry | None:
     return entry if is_plain else None
 
 
-def _content(journal: Journal, path: str) -> bytes | None:
+def content_of(journal: Journal, path: str) -> bytes | None:
     limit = journal.settings.max_file_bytes
     data = read_regular(journal.project.root / path, limit)
     return data if data is not None and len(data) <= limit else None
 
 
-def _records_since(journal: Journal, since: float | None) -> Iterator[Record]:
+def records_since(journal: Journal, since: float | None) -> Iterator[Record]:
     """Latest first."""
     if since is not None and journal.state.last_time > since:
         for found in _backwards(journal):
