@@ -7,7 +7,7 @@ from nightledger.facts.intent import Intent
 from nightledger.facts.window import OpenCall, cause_of
 from nightledger.ledger.records import Cause, Origin
 from nightledger.names import SETTINGS_FILE
-from nightledger.recorder import saves, sessions
+from nightledger.recorder import file_actions, saves, sessions
 from nightledger.recorder.journal import Journal
 from nightledger.recorder.new_record import NewFacts
 from nightledger.recorder.pins import review_covers
@@ -21,7 +21,9 @@ def carry_out(journal: Journal, command: RecorderCommand, pid: int) -> Answer:
         saves.prepare(journal, command.saving)
     elif command.saved and not _calling_agent(journal, pid):
         saves.record(journal, command.saved)
-    if command.saving or command.saved:
+    elif command.files and not _calling_agent(journal, pid):
+        file_actions.record(journal, command.files)
+    if command.saving or command.saved or command.files:
         return Answer(seq=journal.writer.head.seq)
     sessions.reap(journal)
     caller = _calling_agent(journal, pid)

@@ -6,18 +6,7 @@ from pydantic import Field
 
 from nightledger.ledger.model import Model
 from nightledger.ledger.records import Cause, Draft
-
-
-class Save(Model):
-    """A file's blob ids on either side of a save in an editor.
-
-    What was recorded up to the time `since` is no part of it. With no such time, nothing is.
-    """
-
-    path: str
-    before: str | None = None
-    after: str
-    since: float | None = None
+from nightledger.recorder.editor_reports import FileActions, Save
 
 
 class RecorderCommand(Model):
@@ -28,7 +17,7 @@ class RecorderCommand(Model):
     written the paths in `wrote` for a person, and those in `reports` as Nightledger's own output.
     `settings` has the settings file as it is and as a person wants it, both in hex.
     `messages` are records of texts that the caller has put into the vault.
-    An editor sends `saving` with a path before it writes, and `saved` afterwards.
+    An editor sends `saving` with a path before it writes, and `saved` or `files` afterwards.
     """
 
     id: str = Field(default_factory=lambda: os.urandom(6).hex())
@@ -40,6 +29,7 @@ class RecorderCommand(Model):
     settings: tuple[str, str] | None = None
     saving: str | None = None
     saved: Save | None = None
+    files: FileActions | None = None
     stop: bool = False
     ping: bool = False
 
