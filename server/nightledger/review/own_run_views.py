@@ -7,6 +7,7 @@ from nightledger.report.as_json import Json
 from nightledger.report.catalogue import Catalogue
 from nightledger.report.document import Document, Item, Paragraph, Span, Style, Table, span
 from nightledger.report.findings import place
+from nightledger.review.proof import by_file
 
 _STYLES: dict[str, Style] = {ProofResult.NOTICED: "good", ProofResult.UNNOTICED: "warning"}
 
@@ -46,7 +47,7 @@ def proof_summary(proof: Proved | None, words: Catalogue) -> Document:
 def proof_document(proof: Proved, words: Catalogue) -> Document:
     if not proof.changes:
         return [Paragraph(words.line("proof.nothing"))]
-    ordered = sorted(proof.changes, key=lambda it: it.result != ProofResult.UNNOTICED)
+    ordered = sorted(by_file(proof.changes), key=lambda it: it.result != ProofResult.UNNOTICED)
     return [*proof_summary(proof, words), Table([_row(change, words) for change in ordered])]
 
 

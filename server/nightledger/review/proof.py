@@ -10,10 +10,13 @@ from nightledger.audit.changes import FileChange
 from nightledger.audit.findings import LineRange
 from nightledger.checks.places import TEST_FOLDER, language_of
 from nightledger.facts.lines import DiffSpan, diff_lines, is_text, split
+from nightledger.ledger.own_runs import ProvedChange
 from nightledger.ledger.records import UNCLAIMED, Entry, EntryKind, Origin, Tree
 
 _BY_THE_AGENT = UNCLAIMED | {Origin.EDIT}
 _TEST_DATA = re.compile(r"(?:^|/)(?:testdata|__snapshots__|__fixtures__|__mocks__)/")
+# Taken back as a whole, so that their many hunks do not use up the runs.
+_NOT_CODE = re.compile(r"(?:\.(?:md|rst|lock|sum)|-lock\.\w+)$")
 # Rust keeps tests in the file that they test, by custom in a module at its end.
 _RUST_TESTS = re.compile(rb"#\[cfg\(test\)\]\s*(?:#\[.*\]\s*)*(?:pub\s+)?mod\s+\w+\s*\{")
 _BROKEN_BUILD = re.compile(
@@ -44,6 +47,9 @@ def pieces_of(changes: Sequence[FileChange], read: Callable[[str], bytes]) -> It
     for change in changes:
         ends = [entry for entry in (change.before, change.after) if entry]
         if not change.is_scoped or _is_test(change.path) or not all(it.stored for it in ends):
+            continue
+        if _NOT_CODE.search(change.path):
+            yield Piece(change)
             continue
         texts = [read(entry.id) for entry in ends if entry.kind == EntryKind.FILE]
         if change.source or len(texts) < 2 or texts[0] == texts[1] or not all(map(is_text, texts)):
@@ -78,6 +84,14 @@ def without(
             while path := posixpath.dirname(path):
                 tree.setdefault(path, Entry(EntryKind.FOLDER, mode="755"))
     return tree, texts
+
+
+def by_file(changes: Sequence[ProvedChange]) -> list[ProvedChange]:
+    """For people: the hunks of a file that had the same result are one entry."""
+    lines: dict[ProvedChange, list[LineRange]] = {}
+    for change in changes:
+        lines.setdefault(change.model_copy(update={"lines": ()}), []).extend(change.lines)
+    return [it.model_copy(update={"lines": tuple(ranges)}) for it, ranges in lines.items()]
 
 
 def how_noticed(status: int | None, output: str) -> str | None:

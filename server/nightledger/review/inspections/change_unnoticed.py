@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from nightledger.audit.findings import Code, Finding
 from nightledger.ledger.own_runs import ProofResult
+from nightledger.review.proof import by_file
 from nightledger.review.view import SessionView
 
 
@@ -13,6 +14,6 @@ def inspect(session: SessionView) -> Iterator[Finding]:
         params = {"command": proof.command}
         yield from session.unreviewed(
             Finding(Code.CHANGE_UNNOTICED, "unnoticed", params, it.path, it.lines, seq, session.id)
-            for it in proof.changes
+            for it in by_file(proof.changes)
             if it.result == ProofResult.UNNOTICED
         )
