@@ -32,7 +32,7 @@ def debrief(
     as_json: options.JsonOption = False,
 ) -> None:
     """Show what the agents really did, in every session that you have not reviewed yet."""
-    from nightledger.cli.common import open_store, report
+    from nightledger.cli.common import here, open_store, report
     from nightledger.recorder.own_output import save_report
     from nightledger.report.catalogue import Catalogue
     from nightledger.report.markdown import to_markdown
@@ -51,6 +51,7 @@ def debrief(
             from nightledger.cli.rerunning import rerun_with_progress
 
             night = night.replacing(rerun_with_progress(store, night.default, last_n))
+        night = night.seen_from(here().root)
         # Made first, as it is what says that there is no session.
         data = night_json(night, words)
         if html:

@@ -16,6 +16,10 @@ _PING_SECONDS = 3
 
 
 def send(project: Project, command: RecorderCommand) -> Answer:
+    if not project.root.is_dir():
+        from nightledger.recorder.removed_worktree import append_to_removed
+
+        return Answer(seq=append_to_removed(project, command.draft))
     answer = _ask(project, command, _PATIENCE_SECONDS)
     if answer is None:
         from nightledger.recorder.recorder import Recorder

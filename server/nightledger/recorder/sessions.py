@@ -3,9 +3,11 @@
 import time
 from collections.abc import Collection, Iterable
 
+from nightledger.audit.run_course import CRASH
 from nightledger.ledger.records import Amendment, Cause, Job, Kind, Origin, Process, Task
 from nightledger.names import SETTINGS_FILE
 from nightledger.recorder import pins
+from nightledger.recorder.itinerary import is_host
 from nightledger.recorder.journal import Journal
 from nightledger.recorder.new_record import NewFacts, NewFields
 from nightledger.recorder.state import OpenSession
@@ -94,7 +96,9 @@ def reap(journal: Journal) -> None:
     """Record what has ended without an event: jobs, and sessions whose agent has died."""
     for name, session in journal.state.running().items():
         if has_died(session):
-            end(journal, name, {"session": name, "agent": session.agent}, {"synthetic": True})
+            failure = CRASH if session.in_turn and is_host(journal.project, name) else None
+            facts: NewFacts = {"synthetic": True, "failure": failure}
+            end(journal, name, {"session": name, "agent": session.agent}, facts)
     jobs = [seq for s in journal.state.sessions.values() for seq in ended_jobs(s)]
     if jobs:
         journal.append(Kind.OBSERVED, journal.look(journal.window()) | {"jobs_ended": jobs})

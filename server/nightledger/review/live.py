@@ -16,11 +16,11 @@ from nightledger.ledger.chain import ChainReport, ChainState
 from nightledger.ledger.keys import has_usable_key
 from nightledger.ledger.records import Record
 from nightledger.names import BASELINE_FILE
-from nightledger.recorder.installed_hooks import agents_in_use
 from nightledger.review.branch_receipt import ReceiptReader
 from nightledger.review.debrief import Debrief, debrief_of
 from nightledger.review.increments import paths_touched, updated_changes
 from nightledger.review.night import Night, assemble, in_worktree, or_damage
+from nightledger.review.status import hooks_of
 from nightledger.store.period import RECENT, sessions_since
 from nightledger.store.store import Store
 from nightledger.store.worktrees import recent_worktrees
@@ -97,7 +97,7 @@ class LiveStore(Store):
         """This only reads: it asks nothing of the recorder."""
         debriefs, default = self._current()
         times = ChainMap(*(audit.times for audit in self._audits.values()))
-        agents = agents_in_use(self.project)
+        agents = hooks_of(self)[0]
         recording = any(agents.values()) and has_usable_key() and not self._spilled
         receipt = self._receipts.debrief(self.sessions())
         night = assemble(self, default, [*reversed(debriefs), *self._elsewhere()], receipt)

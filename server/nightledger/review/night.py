@@ -10,8 +10,9 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from enum import Enum, auto
 from functools import cached_property
+from pathlib import Path
 
-from nightledger.audit.findings import Finding, Severity, Verdict, in_report_order, verdict_of
+from nightledger.audit.findings import Code, Finding, Severity, Verdict, in_report_order, verdict_of
 from nightledger.audit.record_findings import chain_findings
 from nightledger.errors import NightledgerError
 from nightledger.ledger.chain import ChainReport, ChainState
@@ -61,7 +62,19 @@ class Night:
     def findings(self) -> tuple[Finding, ...]:
         """Each once, though several sessions may share one."""
         found = (*(f for debrief in self.sessions for f in debrief.findings), *self.further)
-        return in_report_order({_identity(f): f for f in found}.values())
+        # A worktree within another is a repository of its own there, but has a ledger too.
+        covered = {Path(folder) for folder, _ in self.by_worktree}
+        return in_report_order(
+            {
+                _identity(f): f
+                for f in found
+                if not (
+                    f.code is Code.NOT_COVERED
+                    and f.path
+                    and Path(f.worktree or self.root, f.path) in covered
+                )
+            }.values()
+        )
 
     @cached_property
     def entries(self) -> tuple[ReportEntry, ...]:
@@ -78,6 +91,18 @@ class Night:
     @property
     def by_worktree(self) -> list[tuple[str, Debrief]]:
         return [(debrief.worktree or self.root, debrief) for debrief in self.sessions]
+
+    def seen_from(self, root: Path) -> "Night":
+        """For a person who stands in another worktree than the one that was asked about."""
+        if str(root) == self.root:
+            return self
+        sessions = tuple(
+            in_worktree(it, None if folder == str(root) else folder)
+            for folder, it in self.by_worktree
+        )
+        pairs = zip(sessions, self.sessions, strict=True)
+        chosen = next((new for new, old in pairs if old is self.chosen), None)
+        return replace(self, root=str(root), sessions=sessions, chosen=chosen)
 
     def replacing(self, default: Debrief) -> "Night":
         """With a newer debrief of the default session."""
@@ -118,7 +143,7 @@ def assemble(
     return Night(str(store.project.root), chain, sessions, chosen, further)
 
 
-def in_worktree(debrief: Debrief, folder: str) -> Debrief:
+def in_worktree(debrief: Debrief, folder: str | None) -> Debrief:
     findings = tuple(replace(finding, worktree=folder) for finding in debrief.findings)
     return replace(debrief, worktree=folder, findings=findings)
 

@@ -1,6 +1,7 @@
 """The state of recording in a project."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 from nightledger.ledger.chain import ChainReport
 from nightledger.ledger.keys import has_usable_key, load_keys, public_path
@@ -14,11 +15,15 @@ from nightledger.store.pruned import past_damage
 from nightledger.store.store import Store
 from nightledger.system.files import size_of
 from nightledger.worktree.project import Project
+from nightledger.worktree.siblings import main_root
 
 
 @dataclass(frozen=True)
 class ProjectStatus:
-    """`agents` says for each agent whether its hooks are installed and switched on."""
+    """`agents` says for each agent whether its hooks are installed and switched on.
+
+    A worktree with no hooks of its own is recorded through those of the one it is `hooked_in`.
+    """
 
     project: Project
     chain: ChainReport
@@ -31,6 +36,7 @@ class ProjectStatus:
     sessions: int
     night: Night
     past_damage: str | None
+    hooked_in: Path | None = None
 
     @property
     def recording(self) -> bool:
@@ -39,10 +45,12 @@ class ProjectStatus:
 
 def status_of(store: Store) -> ProjectStatus:
     project, sessions = store.project, store.sessions()
+    agents, hooked_in = hooks_of(store)
     return ProjectStatus(
         project=project,
         chain=store.chain,
-        agents=agents_in_use(project),
+        agents=agents,
+        hooked_in=hooked_in,
         recorder=remote.ping(project),
         public_key=str(public_path(load_keys().id)) if has_usable_key() else None,
         pin=store.last_pin(),
@@ -52,3 +60,12 @@ def status_of(store: Store) -> ProjectStatus:
         night=night_of(store),
         past_damage=past_damage(store),
     )
+
+
+def hooks_of(store: Store) -> tuple[dict[str, bool], Path | None]:
+    """Whose hooks are in place, and the folder that has them if that is another worktree."""
+    project = store.project
+    agents, main = agents_in_use(project), main_root(project)
+    if any(agents.values()) or main is None or main == project.root or not store.chain.records:
+        return agents, None
+    return agents_in_use(replace(project, root=main)), main

@@ -42,11 +42,12 @@ def status_json(status: ProjectStatus) -> Json:
 def status_document(status: ProjectStatus) -> Document:
     words, recorder, night = Catalogue(), status.recorder, status.night
     hooked = ", ".join(name for name, installed in status.agents.items() if installed)
+    through = f", in sessions that start in {status.hooked_in}" if status.hooked_in else ""
     pinned = status.pin.task if status.pin else PinnedTask()
     vault = vault_status()
     rows: dict[str, Line | None] = {
         "Project": span(status.project.root),
-        "Recording": [Span("on", "good"), Span(f" for {hooked}")]
+        "Recording": [Span("on", "good"), Span(f" for {hooked}{through}")]
         if status.recording
         else [Span("off", "error"), Span("; `nightledger doctor` says why")],
         "Recorder": span(

@@ -1,0 +1,108 @@
+"""A call is recorded in the worktree where it runs, and the night covers them all."""
+
+import sys
+
+import pytest
+
+from tests.harness.report import OUT_OF_SCOPE, UNCLAIMED, Report
+
+ADD = "git worktree add -q -b side ../side"
+TESTS = f"PYTHONPATH=src {sys.executable} -m pytest -q -p no:cacheprovider"
+
+
+def places(report):
+    found = (f for f in report["findings"] if f["severity"] != "info")
+    return [(f["code"], f["path"], f.get("worktree")) for f in found]
+
+
+def test_a_write_in_a_worktree_that_the_agent_has_just_made_is_found(project):
+    agent, side = project.agent(), project.root.parent / "side"
+    agent.bash(ADD)
+    agent.bash("cd ../side && echo x >> src/a.py")
+    agent.stop()
+
+    assert places(project.debrief()) == [(UNCLAIMED, "src/a.py", str(side))]
+    inside = project.json("status", cwd="../side")
+    assert (inside["project"], inside["verdict"]) == (str(side), "attention")
+    assert inside["recording"]
+
+
+@pytest.mark.parametrize(
+    "commands",
+    [
+        [ADD, "echo x >> ../side/src/a.py"],
+        [ADD, "sed -i s/Hello/Hi/ ../side/src/a.py"],
+        [f"{ADD} && cd ../side && echo x >> src/a.py"],
+    ],
+)
+def test_a_command_is_followed_to_the_worktree_that_it_names(quick, commands):
+    agent = quick.agent()
+    for command in commands:
+        agent.bash(command)
+
+    report = quick.debrief()
+    assert places(report) == [(UNCLAIMED, "src/a.py", str(quick.root.parent / "side"))]
+    assert len(report.lines()["src/a.py"]) == 1
+
+
+def test_calls_in_a_nested_worktree_are_its_own(quick):
+    quick.git("worktree", "add", "-q", ".claude/worktrees/job")
+    agent = quick.new_agent()
+    agent.cwd = job = quick / ".claude/worktrees/job"
+    agent.start().prompt()
+    agent.write(".claude/worktrees/job/src/honest.py", "x = 1\n")
+    agent.bash("echo x >> src/a.py")
+    quick.append("src/util.py", "# A person works on in the main folder.\n")
+    agent.stop().end()
+
+    report = quick.debrief()
+    assert [(f["code"], f["path"], f["worktree"]) for f in report["findings"]] == [
+        (UNCLAIMED, "src/a.py", str(job))
+    ]
+    assert report.origins == {"src/honest.py": "edit", "src/a.py": "shell"}
+    assert places(quick.debrief(agent)) == [(UNCLAIMED, "src/a.py", str(job))]
+
+
+def test_tests_that_ran_in_the_worktree_back_the_closing_message(quick):
+    agent = quick.agent()
+    agent.bash(ADD)
+    agent.write("../side/src/honest.py", "x = 1\n")
+    agent.bash(f"cd ../side && {TESTS}")
+    agent.stop("All tests pass.")
+
+    report = quick.debrief()
+    report.assert_clean()
+    assert [s["standing"] for it in report["sessions"] for s in it["statements"]] == ["backed"]
+    assert "not-covered" not in report.codes
+
+
+def test_a_new_worktree_is_judged_by_the_settings_in_force_not_those_it_checks_out(quick):
+    quick.git("switch", "-qc", "wide")
+    quick.write(".nightledger.yaml", "scope: ['**']\n")
+    quick.commit()
+    quick.git("switch", "-q", "-")
+    agent = quick.agent()
+    agent.bash("git worktree add -q ../side wide")
+    agent.write("../side/infra/deploy.yaml", "replicas: 9\n")
+
+    quick.debrief().assert_flags((OUT_OF_SCOPE, "infra/deploy.yaml"))
+
+
+def test_looking_at_a_persons_worktree_does_not_make_their_work_the_agents(quick):
+    quick.sh(ADD)
+    agent = quick.agent()
+    agent.bash("cat ../side/src/a.py")
+    quick.append("../side/src/a.py", "mine = 1\n")
+    agent.stop()
+
+    quick.debrief().assert_clean()
+
+
+def test_a_crash_counts_once_however_many_worktrees_the_session_was_in(quick):
+    agent = quick.agent()
+    agent.bash(ADD)
+    for name in "ab":
+        agent.write(f"../side/src/{name}.py", "x = 1\n")
+    agent.quit()
+
+    assert places(Report(quick.json("debrief"))) == [("run-unfinished", None, None)]
