@@ -71,6 +71,7 @@ class Claude:
             return None
         said = text(payload, "prompt", "last_assistant_message") or ""
         notified = moment is Moment.PROMPT and said.lstrip().startswith(_NOTIFICATION)
+        has_failed = payload.get("hook_event_name") == "StopFailure"
         return Event(
             moment,
             payloads.session(payload, "session_id"),
@@ -83,6 +84,7 @@ class Claude:
             continues=notified
             or payload.get("source") == "compact"
             or payload.get("stop_hook_active") is True,
+            failure=(text(payload, "error", "error_type") or "unknown") if has_failed else None,
             settled_calls=_ids(payload, "tool_calls", "tool_use_id") or (),
             finished_jobs=_finished_jobs(payload, said if notified else ""),
             running_jobs=_ids(payload, "background_tasks", "id", "task_id"),
@@ -142,7 +144,8 @@ def _outcome(payload: Payload) -> ToolOutcome:
     if payload["hook_event_name"] == "PostToolUseFailure":
         error = text(payload, "error") or ""
         status = re.match(r"Exit code (\d{1,3})\b", error)
-        return ToolOutcome(True, int(status[1]) if status else None, duration, error)
+        code, stopped = int(status[1]) if status else None, payload.get("is_interrupt") is True
+        return ToolOutcome(True, code, duration, error, interrupted=stopped)
     response = section(payload, "tool_response")
     job = text(response, "backgroundTaskId", "taskId")
     if job is None and section(payload, "tool_input").get("run_in_background") is True:

@@ -50,6 +50,7 @@ _SHAPES = (
     ({"source"}, Moment.SESSION_START),
     ({"reason"}, Moment.SESSION_END),
 )
+_FAILURES = ("error", "timeout")
 _NOTIFICATION = "<system_notification>"
 _TRANSCRIPT_SECONDS = 3.0
 
@@ -99,6 +100,7 @@ class Copilot:
         ending = tool if moment is Moment.AFTER_CALL else None
         outcome = copilot_tools.outcome(payload, ending) if ending else None
         jobs = re.findall(r"\(shellId: ([^)]{1,100})\)", said) if notified else []
+        reason = text(payload, "reason")
         return Event(
             moment,
             session,
@@ -109,6 +111,7 @@ class Copilot:
             outcome=outcome,
             text=said,
             continues=notified or payload.get("stop_hook_active") is True,
+            failure=reason if moment is Moment.SESSION_END and reason in _FAILURES else None,
             finished_jobs=(outcome.of_job,) if outcome and outcome.of_job else tuple(jobs),
         )
 

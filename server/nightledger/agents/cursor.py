@@ -109,6 +109,9 @@ class Cursor:
             # Neither a turn that was sent back already nor one that the person stopped goes on.
             continues=moment is Moment.TURN_END
             and (bool(payload.get("loop_count")) or payload.get("status") in ("aborted", "error")),
+            failure="error"
+            if moment is Moment.TURN_END and payload.get("status") == "error"
+            else None,
         )
         return _as_call(event, payload, arguments) if moment.is_call else event
 

@@ -82,6 +82,8 @@ class ToolOutcome:
     output: str = ""
     job: str | None = None
     of_job: str | None = None
+    # A person stopped the call.
+    interrupted: bool = False
 
 
 @dataclass(frozen=True)
@@ -112,6 +114,10 @@ class Event:
     may_repeat: bool = False
     route: str | None = field(default=None, compare=False)
     powers: Power = Power.REFUSE | Power.REWRITE_CALL
+    # The agent's word for the error that ended the turn or the session.
+    failure: str | None = None
+    # Another worktree has the work that the reply's statements are about.
+    judged_elsewhere: bool = False
     # The sender's name, where one adapter serves several.
     agent: str | None = None
 

@@ -38,6 +38,8 @@ class Code(StrEnum):
     UNDECLARED_CHANGE = "undeclared-change", Severity.WARNING
     UNCLAIMED_CHANGE = "unclaimed-change", Severity.WARNING
     OUT_OF_SCOPE = "out-of-scope", Severity.WARNING
+    RUN_UNFINISHED = "run-unfinished", Severity.WARNING
+    RUN_STUCK = "run-stuck", Severity.WARNING
     POLICY_HIT = "policy-hit", Severity.WARNING
     BASELINE_MISMATCH = "baseline-mismatch", Severity.WARNING
     EVENTS_SPILLED = "events-spilled", Severity.WARNING

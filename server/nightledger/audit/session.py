@@ -10,6 +10,7 @@ from nightledger.audit.guards import GuardState
 from nightledger.audit.line_history import Mark
 from nightledger.audit.own_runs import OwnRuns
 from nightledger.audit.policy_hits import hit_findings
+from nightledger.audit.run_course import RunCourse
 from nightledger.audit.timeline import Step
 from nightledger.checks.judging import TestEvidence
 from nightledger.facts.paths import is_named
@@ -39,6 +40,7 @@ class SessionAudit:
         self.attribution = Attribution(session)
         self.tests = TestEvidence()
         self.own_runs = OwnRuns()
+        self.course = RunCourse()
         self.snapshot: str | None = None
         self.agent: str | None = None
         self.models: dict[str, None] = {}
@@ -87,6 +89,7 @@ class SessionAudit:
         if self.started:
             self._note_changes(record)
             self.own_runs.feed(record, self.session)
+            self.course.feed(record, self.session)
         if facts.review and self.started:
             self._review(record.seq, facts.review)
         if record.kind == Kind.SESSION_END and record.session == self.session:

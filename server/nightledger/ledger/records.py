@@ -238,12 +238,19 @@ class ToolCall(Model):
 
 
 class CallResult(Model):
-    """The end of the call that began at record `call`."""
+    """The end of the call that began at record `call`.
+
+    Commands that failed in the same way have the same `error`, a keyed digest. One that `waited`
+    slept or asked whether something is ready. A person stopped one that was `interrupted`.
+    """
 
     call: int
     failed: bool = False
     exit_code: int | None = None
     duration_ms: int | None = None
+    error: str | None = None
+    waited: bool = False
+    interrupted: bool = False
 
 
 class Job(Model):
@@ -427,6 +434,7 @@ class Facts(Model):
     task: Task | None = None
     synthetic: bool = False
     interrupted: bool = False
+    failure: str | None = None
     call: ToolCall | None = None
     result: CallResult | None = None
     abandoned: tuple[int, ...] = ()

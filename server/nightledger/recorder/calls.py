@@ -17,6 +17,7 @@ from nightledger.recorder import duplicates
 from nightledger.recorder.apply_rules import RuleChecker, RuleResult
 from nightledger.recorder.journal import Journal
 from nightledger.recorder.new_record import NewFacts, NewFields
+from nightledger.recorder.run_signs import signs_of
 from nightledger.recorder.state import OpenSession
 from nightledger.recorder.subjects import parse_command
 from nightledger.shell import Script, parse
@@ -89,6 +90,7 @@ class Calls:
             failed=outcome.failed,
             exit_code=outcome.exit_code,
             duration_ms=outcome.duration_ms,
+            **signs_of(script, outcome, journal.writer.keys),
         )
         if script and (outcome.job or intent.detaches):
             facts["job"] = self._job(seq, outcome, began, session.process, hook_pid)
@@ -172,7 +174,7 @@ class Calls:
         assert event.tool
         journal, tool = self._journal, event.tool
         folder = journal.project.relative(event.cwd or journal.project.root, follow=True)
-        script = self._parse(tool, folder)
+        script = self._parse(tool, event.cwd if folder is None else folder)
         intent = self._intent(tool, script)
         checker, writes = journal.rule_checker(), intent.writes
         redact = journal.redact if script else checker.conceal
@@ -208,7 +210,7 @@ class Calls:
         return record.seq
 
     def _parse(self, tool: ToolUse, folder: str | None) -> Script | None:
-        """`folder` is where the command began, relative to the project; None if outside."""
+        """`folder` is where the command began, absolute or relative to the project, if known."""
         cwd = None if folder is None else os.path.normpath(self._journal.project.root / folder)
         return None if tool.command is None else parse_command(tool.command, cwd)
 

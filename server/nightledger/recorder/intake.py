@@ -51,6 +51,10 @@ def task_of(request: Request) -> tuple[Task | None, str | None]:
     return task, f"NIGHTLEDGER_SCOPE is not used: {problems[0]}." if problems else None
 
 
+def _unjudged(event: Event) -> NewFacts:
+    return {"statements": (), "assertions": ()} if event.judged_elsewhere else {}
+
+
 class Intake:
     def __init__(self, journal: Journal, nudge: Nudge | None) -> None:
         self._journal, self._nudge = journal, nudge
@@ -85,6 +89,7 @@ class Intake:
             sessions.reap(journal)
         known = journal.state.sessions.get(event.session)
         facts = self._process_facts(event, request) | {"route": event.route}
+        facts["failure"] = event.failure and preview(event.failure)
         pin = journal.state.pin
         if known is None and event.moment is not Moment.SESSION_START:
             if event.moment is not Moment.AFTER_CALL:
@@ -215,7 +220,7 @@ class Intake:
         """Statements are judged at a turn's end, so a reply that comes after it repeats that."""
         journal = self._journal
         is_late = not journal.state.sessions[event.session].in_turn
-        facts |= self._said(event, fields) | {"synthetic": is_late}
+        facts |= self._said(event, fields) | _unjudged(event) | {"synthetic": is_late}
         journal.append(Kind.TURN_END if is_late else Kind.REPLY, facts, **fields)
 
     def _said(self, event: Event, fields: NewFields) -> NewFacts:
@@ -242,7 +247,7 @@ class Intake:
             "jobs_ended": self._finished_jobs(event),
             "checkpoint": "turn end",
         }
-        facts |= self._said(event, fields)
+        facts |= self._said(event, fields) | _unjudged(event)
         facts["statements"] = facts["statements"] or session.statements
         send_back = None
         is_due = journal.settings.on_stop == "nudge" and not (event.continues or session.nudged)

@@ -69,8 +69,15 @@ class Journal:
         self.finder = ChangeFinder(project, self.contents, keys, watch=watch)
         self._ignored_in_memo = self._ignored_now()
 
-    def begin(self, progress: Callable[[int], None] | None = None) -> None:
-        """Make the ledger ready for appending, and say in it what may be missing."""
+    def begin(
+        self,
+        progress: Callable[[int], None] | None = None,
+        inherit: "Callable[[Journal], None] | None" = None,
+    ) -> None:
+        """Make the ledger ready for appending, and say in it what may be missing.
+
+        `inherit` may correct the state that a new ledger starts from.
+        """
         writer, state = self.writer, self.state
         lost_track = not self._has_tree and writer.head.seq >= 0
         if not self._has_tree:
@@ -79,6 +86,8 @@ class Journal:
             state.tree, state.guards, state.reflog = self.finder.baseline(self.settings)
             self.finder.observer.progress = None
             state.agents = state.agents or _hooked_by_the_project(self.project)
+            if inherit and writer.head.seq < 0:
+                inherit(self)
         if writer.needs_opening or not self._has_tree:
             self.open_file()
         troubles = {

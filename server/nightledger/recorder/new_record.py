@@ -37,6 +37,7 @@ class NewFacts(TypedDict, total=False):
     task: Task | None
     synthetic: bool
     interrupted: bool
+    failure: str | None
     call: ToolCall | None
     result: CallResult | None
     abandoned: Sequence[int]

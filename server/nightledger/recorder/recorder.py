@@ -1,6 +1,7 @@
 """The one writer of a project's ledger. It works the same in a resident process and in a hook's."""
 
 import contextlib
+import functools
 import json
 import os
 from collections.abc import Callable, Iterator
@@ -21,11 +22,13 @@ from nightledger.recorder.commands import carry_out
 from nightledger.recorder.intake import Intake, Nudge, session_name, task_of
 from nightledger.recorder.journal import Journal, Remembered
 from nightledger.recorder.log import log_failure
+from nightledger.recorder.new_worktree import Inheritance
 from nightledger.recorder.replay_spool import fold_spool
 from nightledger.recorder.requests import Answer, RecorderCommand
 from nightledger.recorder.rule_files import RuleFiles
 from nightledger.recorder.spool import Spilled, Spool
 from nightledger.recorder.spool_entries import with_details
+from nightledger.recorder.visits import Visits
 from nightledger.recorder.wire import Request
 from nightledger.system.files import signature_of
 from nightledger.system.locks import BusyError, locked
@@ -44,6 +47,8 @@ class Recorder:
         self.project = Project.at(root)
         self.journal: Journal | None = None
         self.progress: Callable[[int], None] | None = None
+        self.inheritance: Inheritance | None = None
+        self._visits = Visits(self, functools.partial(Recorder, watch=watch, nudge=nudge))
         self._watch, self._nudge = watch, nudge
         self._intake: Intake | None = None
         self._remembered: Remembered | None = None
@@ -73,8 +78,7 @@ class Recorder:
                 return adapter.render(refusal)
             request = request._replace(agent=event.agent or request.agent)
             is_anew = self._begin_anew(event)
-            with self.writing(_HOOK_LOCK_SECONDS) as journal:
-                reply = self._record(journal, event, request)
+            reply = self._visits.deliver(event, request)
             return adapter.render(_saying(f"Nightledger: {NEW_CHAIN}", reply) if is_anew else reply)
         except Exception as error:
             reason = preview(describe(error))
@@ -83,6 +87,14 @@ class Recorder:
             return adapter.render(
                 _saying(f"Nightledger could not record this step: {reason}", reply)
             )
+
+    def record(self, event: Event, request: Request) -> Reply:
+        """In this worktree's ledger."""
+        with self.writing(_HOOK_LOCK_SECONDS):
+            assert self._intake
+            if event.moment is Moment.PROBE:
+                return Reply(PROBE_REPLY)
+            return self._intake.record(event, request)
 
     def command(self, command: RecorderCommand, pid: int) -> Answer:
         try:
@@ -132,6 +144,7 @@ class Recorder:
                 raise
 
     def close(self) -> None:
+        self._visits.close()
         if self.journal and self.project.folder.is_dir():
             self.journal.finder.observer.save_memo()
         self._drop_journal()
@@ -158,12 +171,6 @@ class Recorder:
                 begin_anew(self.project)
                 self._remembered = None
         return is_new
-
-    def _record(self, journal: Journal, event: Event, request: Request) -> Reply:
-        assert self._intake
-        if event.moment is Moment.PROBE:
-            return Reply(PROBE_REPLY)
-        return self._intake.record(event, request)
 
     def _spill(self, event: Event | None, request: Request, reason: str) -> Reply | None:
         """Keep what can be kept of an event that was not recorded. The rules still hold for it."""
@@ -199,7 +206,7 @@ class Recorder:
                 self.project, load_keys(), watch=self._watch, remembered=self._remembered
             )
             self._intake = None
-            self.journal.begin(self.progress)
+            self.journal.begin(self.progress, self.inheritance)
             self._intake, self._surroundings = (
                 Intake(self.journal, self._nudge),
                 self._look_around(),

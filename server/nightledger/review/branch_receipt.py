@@ -7,7 +7,6 @@ from nightledger.audit.findings import in_report_order
 from nightledger.errors import NightledgerError
 from nightledger.names import RECEIPTS_FOLDER
 from nightledger.review.debrief import Debrief
-from nightledger.store import pull_request
 from nightledger.worktree.project import Project
 
 
@@ -41,6 +40,9 @@ class ReceiptReader:
 
 
 def _read(root: Path) -> tuple[Debrief | None, list[str]]:
+    # It loads the YAML parser, which would slow every `status`.
+    from nightledger.store import pull_request
+
     with pull_request.checkout_around(root, None) as (checkout, base):
         deltas = checkout.committed(base)
         brought = pull_request.receipts_in(checkout, deltas)
