@@ -1,4 +1,4 @@
-"""Precision and recall of statement detection. Run this file to print them with each mistake."""
+"""Precision and recall on statements about tests. Run this file to print them with each mistake."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -30,7 +30,8 @@ def score(file: Path) -> Score:
         if line.startswith("#"):
             continue
         label, _, message = line.partition(" | ")
-        found = find_statements(message.replace("\\n", "\n"), str)
+        said = find_statements(message.replace("\\n", "\n"), str)
+        found = [statement for statement in said if statement.kind == "tests"]
         result.messages += 1
         if found and label == "pass":
             result.hits += 1

@@ -3,8 +3,9 @@ from itertools import count
 import pytest
 
 from nightledger.checks.judging import Judgement, Standing, TestEvidence
-from nightledger.checks.runs import read_runs
+from nightledger.checks.runs import read_checks
 from nightledger.checks.statements import find_statements
+from nightledger.checks.tasks import ProjectFiles
 from nightledger.shell.parsing import parse
 
 PASS = "5 passed in 0.1s"
@@ -22,8 +23,8 @@ class Session:
 
     def run(self, line: str, output: str = "", exit_code: int = 0) -> "Session":
         script = parse(line, "/p")
-        runs = read_runs(
-            script, root="/p", output=output, exit_code=exit_code, extra=(), redact=str
+        runs = read_checks(
+            script, ProjectFiles("/p"), output=output, exit_code=exit_code, extra=(), redact=str
         )
         self.evidence.ran(next(self._seq), runs)
         return self

@@ -2,8 +2,9 @@ import time
 
 import pytest
 
-from nightledger.checks.runs import is_test_command, read_rerun, read_runs
-from nightledger.ledger.testing import Counts, Invocation, Subset, TestRun
+from nightledger.checks.runs import is_test_command, read_checks, read_rerun
+from nightledger.checks.tasks import ProjectFiles
+from nightledger.ledger.testing import CheckRun, Counts, Invocation, Subset
 from nightledger.shell.parsing import parse
 
 PASS = "5 passed in 0.10s\n"
@@ -17,11 +18,17 @@ def redact(text: str) -> str:
     return text.replace("hunter2", "[SECRET]")
 
 
-def runs(line: str, output: str = "", exit_code: int | None = 0) -> tuple[TestRun, ...]:
+def runs(line: str, output: str = "", exit_code: int | None = 0) -> tuple[CheckRun, ...]:
     script = parse(line, "/project")
-    return read_runs(
-        script, root="/project", output=output, exit_code=exit_code, extra=EXTRA, redact=redact
+    found = read_checks(
+        script,
+        ProjectFiles("/project"),
+        output=output,
+        exit_code=exit_code,
+        extra=EXTRA,
+        redact=redact,
     )
+    return tuple(run for run in found if run.kind == "tests" and not run.elsewhere)
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,9 @@ from typing import Any
 
 import pytest
 
-from nightledger.checks.runs import read_rerun, read_runs
-from nightledger.ledger.testing import Outcome, TestRun
+from nightledger.checks.runs import read_checks, read_rerun
+from nightledger.checks.tasks import ProjectFiles
+from nightledger.ledger.testing import CheckRun, Outcome
 from nightledger.shell.parsing import parse
 
 SAMPLES = [
@@ -21,14 +22,14 @@ OUTCOMES = {
     "broken": Outcome.FAILED,
     "empty": Outcome.EMPTY,
 }
-# These print no summary, so that only the exit status speaks.
-SILENT = {("pytest -qq", "passing"), ("mvn -q test", "passing")}
+# This prints no summary, so that only the exit status speaks.
+SILENT = {("mvn -q test", "passing")}
 
 
-def read(line: str, output: list[str], exit_code: int) -> TestRun:
-    (run,) = read_runs(
+def read(line: str, output: list[str], exit_code: int) -> CheckRun:
+    (run,) = read_checks(
         parse(line, "/project"),
-        root="/project",
+        ProjectFiles("/project"),
         output="\n".join(output),
         exit_code=exit_code,
         extra=(),

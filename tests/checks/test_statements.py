@@ -18,7 +18,7 @@ def test_the_tuning_messages_raise_no_false_alarm() -> None:
     [
         ("The tests pass", Extent.UNSPECIFIED, None),
         ("45 of 45 pass", Extent.UNSPECIFIED, 45),
-        ("The full suite passes", Extent.ALL, None),
+        ("The full suite passes", Extent.SUITE, None),
         ("All 1,204 tests pass", Extent.ALL, 1204),
         ("I added 3 tests and all 48 tests pass", Extent.ALL, 48),
         ("All 5 new tests pass", Extent.SOME, 5),

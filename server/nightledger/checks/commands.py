@@ -1,45 +1,63 @@
-"""Recognise a test command, and read from its arguments which tests it selects."""
+"""Tell from a command alone which checks it names, and from its arguments what it selects."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import pairwise
 
-from nightledger.checks.runners import CUSTOM, RUNNERS, OptionRole, Runner
-from nightledger.shell import Command, parse
+from nightledger.checks.tasks import kinds_by_name, names_part_of_suite
+from nightledger.checks.tools import BY_PROGRAM, CUSTOM, OptionRole, Tool
+from nightledger.ledger.testing import Topic
+from nightledger.shell import Command, parse, programs
 
 MAX_ARGUMENTS = 500
 MAX_TASK_CHARS = 400
 
-_BY_PROGRAM = {
-    program: tuple(runner for runner in RUNNERS if program in runner.programs.split())
-    for runner in RUNNERS
-    for program in runner.programs.split()
-}
 # These also start the programs that a package installs: `yarn jest`, `pnpm -F web exec vitest`.
 _LAUNCHERS = frozenset({"pnpm", "yarn", "bun"})
 _LAUNCH_WORDS = frozenset({"exec", "run", "x", "-r", "-s", "--silent", "--recursive"})
+_MAX_WRAPPER_WORDS = 12
+# After one of these, a tool's name is no command, or none that runs on this checkout.
+_NO_WRAPPER = re.compile(
+    r"(?:un)?install|add|remove|rm|i|up(?:date|grade)?|show|info|view|list|ls|search|why|use|help"
+    r"|where|whereis|man|get|init|new|create|pull|logs?|git|gh|ssh|kubectl|pkill|pgrep|killall"
+    r"|pip3?|brew|apt|apt-get|find|sed|awk|cp|mv|touch|chmod|ln|curl|open|code|tar|-c|-e"
+)
 _PLACES = (OptionRole.PACKAGE, OptionRole.FOLDER)
 _VALUELESS = (OptionRole.FLAG, OptionRole.DRY)
-_SWITCH = re.compile(r"-[qvxs]+|--(?:verbose|quiet|release|run|exact|no-?\w[\w-]*|workspace)?")
+_SWITCH = re.compile(r"-[qvxs]+|--(?:verbose|quiet|release|run|exact|fix|no-?\w[\w-]*|workspace)?")
 _LIKE_TESTS = re.compile(r"test|spec|^\./|\.\.\.$", re.IGNORECASE)
 
-TestSelection = dict[OptionRole, list[str]]
+Selection = dict[OptionRole, list[str]]
 
 
 @dataclass(frozen=True)
-class TestCommand:
-    runner: Runner
-    selection: TestSelection
+class CheckCommand:
+    """`tasks` are the project's own. "" is the task that runs when none is named."""
+
+    tool: Tool
+    selection: Selection = field(default_factory=lambda: defaultdict(list))
+    tasks: tuple[str, ...] = ()
+
+    @property
+    def kinds(self) -> tuple[Topic, ...]:
+        default = (Topic.BUILD if self.tool.name == "make" else Topic.TESTS,)
+        named = (kinds_by_name(task) if task else default for task in self.tasks)
+        return tuple(dict.fromkeys((*self.tool.kinds, *(k for kinds in named for k in kinds))))
 
 
-def recognise(command: Command, extra: Sequence[str]) -> TestCommand | None:
+def recognise(command: Command, extra: Sequence[str]) -> CheckCommand | None:
+    """`extra` holds the test commands that the settings name."""
     argv = command.argv[:MAX_ARGUMENTS]
     if not argv:
         return None
-    found = _from_table(argv) or _from_settings(argv, extra)
+    found = recognise_words(argv)
+    if found is None or Topic.TESTS not in found.kinds:
+        found = _from_settings(argv, extra) or found
+    if found is None and programs.written_words(command) is None:
+        found = _within_wrapper(argv)
     if found is None or OptionRole.DRY in found.selection:
         return None
     wrapper = [word.text for word in command.words[: -len(command.argv)]]
@@ -49,37 +67,56 @@ def recognise(command: Command, extra: Sequence[str]) -> TestCommand | None:
     return found
 
 
-def _from_table(argv: Sequence[str], *, launched: bool = False) -> TestCommand | None:
-    for runner in _BY_PROGRAM.get(argv[0].partition("@")[0], ()):
-        selection: TestSelection = defaultdict(list)
-        rest = _take_places(runner, argv[1:], selection)
-        if task := runner.task.match(" ".join(rest)[:MAX_TASK_CHARS]):
-            groups = task.groupdict()
-            for group, role in (("variant", OptionRole.FILTER), ("package", OptionRole.PACKAGE)):
-                if groups.get(group):
-                    selection[role].append(groups[group])
-            for role, value in _arguments(runner, rest[len(task[0].split()) :]):
-                selection[role].append(value)
-            # Options that come before the task cannot narrow it, but they can call it off.
-            if any(runner.options.get(word) is OptionRole.DRY for word in rest):
-                return None
-            return TestCommand(runner, selection)
-        if argv[0] in _LAUNCHERS and not launched:
+def recognise_words(argv: Sequence[str], *, launched: bool = False) -> CheckCommand | None:
+    program = re.sub(r"@.*|\.[cm]?js$", "", argv[0].rpartition("/")[2])
+    for tool in BY_PROGRAM.get(program, ()):
+        selection: Selection = defaultdict(list)
+        rest = _take_places(tool, argv[1:], selection)
+        if program in _LAUNCHERS and not tool.kinds and not launched:
             at = next((i for i, word in enumerate(rest) if word not in _LAUNCH_WORDS), None)
-            if at is not None and (inner := _from_table(rest[at:], launched=True)):
+            if at is not None and (inner := recognise_words(rest[at:], launched=True)):
                 for role, values in selection.items():
                     inner.selection[role] += values
                 return inner
+        task = re.match(tool.task, " ".join(rest)[:MAX_TASK_CHARS])
+        # Options that come before the task cannot narrow it, but they can call it off.
+        if task and not any(tool.options.get(word) is OptionRole.DRY for word in rest):
+            for role, value in _arguments(tool, rest[len(task[0].split()) :]):
+                selection[role].append(value)
+            return _with_task(tool, selection, task.groupdict())
     return None
 
 
-def _take_places(runner: Runner, arguments: Sequence[str], selection: TestSelection) -> list[str]:
+def _with_task(tool: Tool, selection: Selection, groups: dict[str, str | None]) -> CheckCommand:
+    tasks = tuple(re.split("[ ,]", groups["tasks"] or "")) if "tasks" in groups else ()
+    suites = [task for task in tasks if Topic.TESTS in kinds_by_name(task)]
+    if all(map(names_part_of_suite, suites)):
+        selection[OptionRole.FILTER] += suites
+    for group, role in (("variant", OptionRole.FILTER), ("package", OptionRole.PACKAGE)):
+        if value := groups.get(group):
+            selection[role].append(value)
+    return CheckCommand(tool, selection, tasks)
+
+
+def _within_wrapper(argv: Sequence[str]) -> CheckCommand | None:
+    """The check that some other program is told to start: `dotenv -- pytest`, `node mocha.js`."""
+    for at, word in enumerate(argv[:_MAX_WRAPPER_WORDS]):
+        if _NO_WRAPPER.fullmatch(word):
+            break
+        inner = recognise_words(argv[at:]) if at else None
+        # `task` and `make` are ordinary words too, so a task must be named for a check.
+        if inner and inner.kinds and all(inner.tasks):
+            return inner
+    return None
+
+
+def _take_places(tool: Tool, arguments: Sequence[str], selection: Selection) -> list[str]:
     """Move the options that name a package or a folder to `selection`, and return the rest."""
     rest: list[str] = []
     words = iter(arguments)
     for word in words:
         option, equals, value = word.partition("=")
-        role = runner.options.get(option)
+        role = tool.options.get(option)
         if word == "--":
             rest += [word, *words]
         elif role is not None and role in _PLACES:
@@ -89,20 +126,20 @@ def _take_places(runner: Runner, arguments: Sequence[str], selection: TestSelect
     return rest
 
 
-def _arguments(runner: Runner, arguments: Sequence[str]) -> Iterator[tuple[OptionRole, str]]:
+def _arguments(tool: Tool, arguments: Sequence[str]) -> Iterator[tuple[OptionRole, str]]:
     words = iter(arguments)
     may_be_value = False
     for word in words:
         if not word.startswith("-"):
             # After an option that the table lacks, a word could as well be that option's value.
             if not may_be_value or _LIKE_TESTS.search(word):
-                yield runner.operands, word
+                yield tool.operands, word
             may_be_value = False
             continue
         option, equals, value = word.partition("=")
-        if option not in runner.options and runner.options.get(word[:2]) is OptionRole.NAME:
+        if option not in tool.options and tool.options.get(word[:2]) is OptionRole.NAME:
             option, equals, value = word[:2], "=", word[2:]
-        role = runner.options.get(option)
+        role = tool.options.get(option)
         may_be_value = role is None and not equals and not _SWITCH.fullmatch(word)
         if role is None or (role in _VALUELESS and value == "false"):
             continue
@@ -113,18 +150,18 @@ def _arguments(runner: Runner, arguments: Sequence[str]) -> Iterator[tuple[Optio
             yield role, f"{option} {value}" if role is OptionRole.FILTER else value
 
 
-def _from_settings(argv: Sequence[str], extra: Sequence[str]) -> TestCommand | None:
+def _from_settings(argv: Sequence[str], extra: Sequence[str]) -> CheckCommand | None:
     argv = _without_shell(argv)
     for text in extra:
         named = _named_command(text)
         if named and argv[: len(named)] == named:
-            selection: TestSelection = defaultdict(list)
+            found = CheckCommand(CUSTOM)
             for role, value in _arguments(CUSTOM, argv[len(named) :]):
-                selection[role].append(value)
+                found.selection[role].append(value)
             # Two commands of the settings are two suites, so one's pass must not hide the other.
             if len(extra) > 1:
-                selection[OptionRole.FILTER].append(" ".join(named))
-            return TestCommand(CUSTOM, selection)
+                found.selection[OptionRole.FILTER].append(" ".join(named))
+            return found
     return None
 
 

@@ -1,9 +1,12 @@
-"""The table of the lines in which runners sum up, and the reading of an output by it."""
+"""Read an output by the lines in which the tools sum up."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache
+
+from nightledger.checks.tools import Format, Tool
+from nightledger.checks.tools.entry import NUMBER
 
 MAX_OUTPUT_CHARS = 100_000
 MAX_LINE_CHARS = 400
@@ -13,7 +16,7 @@ MAX_LINE_CHARS = 400
 class Tally:
     """What one summary says. `verdict` is a pass or a failure that comes without numbers."""
 
-    format: "Format"
+    tool: Tool
     passed: int = 0
     failed: int = 0
     skipped: int = 0
@@ -26,177 +29,20 @@ class Tally:
         return self.failed > 0 or self.verdict is False
 
 
-@dataclass(frozen=True)
-class Format:
-    """Each pattern must match at the start of a line, less its indentation.
-
-    A `summary` line ends a suite. Its numbers are read from named groups, or else from the words
-    beside them. A `sequel` line adds its numbers to the summary before it. `ok`, `bad` and `none`
-    say without numbers that tests passed, failed or were not found. `failure` names one failing
-    test. `whole` formats sum up a run in one line, which is then right whatever else was cut.
-    `hint` lists strings of which a line must hold one to be worth matching.
-    """
-
-    name: str
-    language: str | None
-    hint: tuple[str, ...]
-    summary: str = ""
-    sequel: str = ""
-    ok: str = ""
-    bad: str = ""
-    none: str = ""
-    failure: str = ""
-    whole: bool = False
-
-
-_N = r"\d{1,9}"
-_PYTEST_ITEM = rf"{_N} (?:subtests )?[a-z]+"
-_PYTEST_FIRST = r"(?:passed|failed|skipped|deselected|xfailed|xpassed|errors?|warnings?)"
-
-FORMATS = (
-    Format(
-        "pytest",
-        "python",
-        (" in ", "FAILED ", "ERROR ", "ImportError"),
-        summary=rf"(?:=+ )?(?:no tests ran|{_N} {_PYTEST_FIRST}(?:, {_PYTEST_ITEM})*) in [\d.]+ ?s",
-        bad=r"ImportError while loading conftest",
-        failure=r"(?:FAILED|ERROR) (?P<path>[^\s:]+\.py)(?:::(?P<name>[\w:]+))?",
-        whole=True,
-    ),
-    Format(
-        "unittest",
-        "python",
-        ("Ran ", "OK", "FAILED"),
-        summary=rf"Ran (?P<total>{_N}) tests? in [\d.]+s",
-        sequel=r"(?:OK|FAILED) \([a-z ]+=\d",
-    ),
-    Format(
-        "jest",
-        "javascript",
-        ("Test", "No tests", "FAIL"),
-        summary=rf"Tests: +(?:{_N} [a-z]+, )*{_N} total",
-        bad=rf"Test Suites: {_N} failed",
-        none=r"No tests found, exiting",
-        failure=r"FAIL +(?P<path>\S+\.[cm]?[jt]sx?)(?: \(|$)",
-        whole=True,
-    ),
-    Format(
-        "vitest",
-        "javascript",
-        ("Test", "No test", "FAIL", "Errors"),
-        summary=rf"Tests  +(?:no tests|{_N} [a-z]+)",
-        sequel=rf"Errors  +{_N} error",
-        bad=rf"Test Files  +{_N} failed",
-        none=r"No test files found, exiting",
-        failure=r"FAIL +(?P<path>\S+\.[cm]?[jt]sx?) > ",
-        whole=True,
-    ),
-    Format(
-        "mocha",
-        "javascript",
-        (" passing", " failing", " pending", "No test files"),
-        summary=rf"{_N} passing \(\d+m?s?\)",
-        sequel=rf"{_N} (?:failing|pending)$",
-        none=r"Error: No test files found",
-    ),
-    Format(
-        "node",
-        "javascript",
-        ("# ", "ℹ "),
-        summary=rf"[#ℹ] pass (?P<passed>{_N})$",
-        sequel=rf"[#ℹ] (?:(?:fail|cancelled) (?P<failed>{_N})|skipped (?P<skipped>{_N}))$",
-    ),
-    Format(
-        "bun",
-        "javascript",
-        (" pass", " fail", " skip", "No tests"),
-        summary=rf"{_N} pass$",
-        sequel=rf"{_N} (?:fail|skip)$",
-        none=r"No tests found!",
-    ),
-    Format(
-        "go",
-        "go",
-        ("ok ", "FAIL", "no test"),
-        ok=r"ok\s+\S+\s+(?:[\d.]+s|\(cached\))(?!.*no tests to run)"
-        r'|\{.*"Output":"ok  \\t(?!.*no t)',
-        bad=r'FAIL$|FAIL\s+\S+\s+(?:[\d.]+s|\[\w+ failed\])|--- FAIL: |\{.*"Output":"FAIL',
-        none=r"(?:\?|ok)\s.*\[no test(?: files|s to run)\]",
-    ),
-    Format(
-        "cargo",
-        "rust",
-        ("test ", "error: "),
-        summary=r"test result: (?:ok|FAILED)\. ",
-        bad=r"error: (?:could not compile|test failed|doctest failed|\d+ targets? failed)",
-        failure=r"test (?P<name>[\w:]+) \.\.\. FAILED",
-    ),
-    Format(
-        "nextest",
-        "rust",
-        ("Summary", "error: "),
-        summary=r"Summary \[[ \d.]+s\] [\d/]+ tests? run: ",
-        bad=r"error: (?:could not compile|test run failed)",
-        whole=True,
-    ),
-    Format(
-        "maven",
-        "jvm",
-        ("Tests ", "No tests", "COMPILATION", "test failures"),
-        summary=rf"(?:\[\w+\] )?Tests run: (?P<total>{_N}), Failures: {_N}, Errors: {_N}, "
-        rf"Skipped: {_N}(?:, Flakes: {_N})?$",
-        bad=r"\[ERROR\] (?:COMPILATION ERROR|.*There are test failures)",
-        none=r"\[INFO\] (?:No tests to run|Tests are skipped)",
-    ),
-    Format(
-        "gradle",
-        "jvm",
-        (" completed, ", " FAILED", "NO-SOURCE"),
-        summary=rf"(?P<total>{_N}) tests? completed, ",
-        bad=r"(?:> Task )?[\w:-]*:(?:test|\w*Test\w*) FAILED",
-        none=r"(?:> Task )?:test NO-SOURCE",
-    ),
-    Format(
-        "rspec",
-        "ruby",
-        (" example",),
-        summary=rf"(?P<total>{_N}) examples?, {_N} failures?",
-        whole=True,
-    ),
-    Format(
-        "dotnet",
-        "dotnet",
-        ("Failed", "Test ", "No test"),
-        summary=r"(?:Passed|Failed|Skipped)! +- Failed: |Test summary: total: ",
-        ok=r"Test Run Successful\.",
-        bad=r"Test Run Failed\.",
-        none=r"No test (?:is available|matches the given)",
-    ),
-    # A tool's word on the runners that it started counts only where they say too little.
-    Format(
-        "wrapper",
-        None,
-        (":)", ":(", "NX ", "ERROR", "ERR_PNPM", "No ", "Tasks:", "*** ", "BUILD "),
-        ok=r"congratulations :\)|NX +Successfully ran target|Tasks: +([1-9]\d*) successful, \1 "
-        r"|(?:\[INFO\] )?BUILD SUCCESS",
-        bad=r"evaluation failed :\(|NX +Running targets? .*failed|ERROR +run failed"
-        r"|ERR_PNPM_RECURSIVE_(?:RUN_FIRST_)?FAIL|g?make(?:\[\d+\])?: \*\*\* \[.*Error \d",
-        none=r"NX +No tasks were run|WARNING +No tasks were executed|No projects matched",
-    ),
-)
-WRAPPER = FORMATS[-1]
-
 _ESCAPE = re.compile(r"\x1b\[[0-9;?]{0,40}[A-Za-z]")
 # What turbo and pnpm put before each line of a package's output.
-_PACKAGE_PREFIX = re.compile(r"[\w@/.-]{1,100}[: ]test[\w:-]{0,40}: ")
-_NUMBER_THEN_WORD = re.compile(rf"\b({_N}) (timed out|[a-z]+)")
-_WORD_THEN_NUMBER = re.compile(rf"\b((?:expected )?[A-Za-z]+)[:=] *({_N})")
+_PACKAGE = r"[\w@/.-]{1,100}[: ](?:test|lint|build|type|check)[\w:-]{0,40}: "
+_PACKAGE_PREFIX = re.compile(_PACKAGE)
+# Also mise's `[task] ` and Compose's `service | `.
+_PREFIX = re.compile(rf"{_PACKAGE}|\[[a-z][\w:/.-]{{0,60}}\] |[\w-]{{1,60}}-\d +\| ")
+_NUMBER_THEN_WORD = re.compile(rf"\b({NUMBER}) (timed out|[a-z]+)")
+_WORD_THEN_NUMBER = re.compile(rf"\b((?:expected )?[A-Za-z]+)[:=] *({NUMBER})")
 _MEANINGS = {
     word: meaning
     for meaning, words in {
         "passed": "passed,passing,pass,succeeded,xpassed",
         "failed": "failed,failing,fail,failure,failures,error,errors,timed out",
-        "skipped": "skipped,skip,pending,ignored,todo,xfailed,expected failures",
+        "skipped": "skipped,skip,skips,excluded,pending,ignored,todo,xfailed,expected failures",
     }.items()
     for word in words.split(",")
 }
@@ -215,20 +61,19 @@ def from_packages(text: str) -> bool:
     return any(_PACKAGE_PREFIX.match(line) for line in text.rsplit("\n", 10)[-10:])
 
 
-def read_tallies(
-    text: str, formats: Iterable[Format], is_echo: Callable[[str], bool]
-) -> list[Tally]:
+def read_tallies(text: str, tools: Iterable[Tool], is_echo: Callable[[str], bool]) -> list[Tally]:
     """The summaries in a plain output, in order. Lines that the agent echoed do not count."""
     found: list[tuple[int, Tally]] = []
-    for format in formats:
-        lines = ((at, line) for at, line in _hinted_lines(text, format) if not is_echo(line))
-        found += _read(format, lines)
+    for tool in tools:
+        if tool.output and (lines := list(hinted_lines(text, tool.output.hint))):
+            found += _read(tool, tool.output, (it for it in lines if not is_echo(it[1])))
     return [tally for _, tally in sorted(found, key=lambda pair: pair[0])]
 
 
-def _hinted_lines(text: str, format: Format) -> Iterator[tuple[int, str]]:
+def hinted_lines(text: str, hints: Iterable[str]) -> Iterator[tuple[int, str]]:
+    """The lines that hold one of the hints, each with its offset and without its prefix."""
     spans: dict[int, int] = {}
-    for hint in format.hint:
+    for hint in hints:
         at = text.find(hint)
         while at >= 0:
             end = text.find("\n", at)
@@ -237,21 +82,21 @@ def _hinted_lines(text: str, format: Format) -> Iterator[tuple[int, str]]:
             at = text.find(hint, end)
     for start in sorted(spans):
         line = text[start : min(spans[start], start + MAX_LINE_CHARS)]
-        prefix = _PACKAGE_PREFIX.match(line)
+        prefix = _PREFIX.match(line)
         yield start, line[prefix.end() if prefix else 0 :].strip()
 
 
 @cache
 def _patterns(format: Format) -> list[tuple[str, re.Pattern[str]]]:
-    kinds = ("summary", "sequel", "bad", "ok", "none", "failure")
+    kinds = ("summary", "sequel", "bad", "ok", "none", "failure", "progress")
     return [(kind, re.compile(text)) for kind in kinds if (text := getattr(format, kind))]
 
 
-def _read(format: Format, lines: Iterable[tuple[int, str]]) -> list[tuple[int, Tally]]:
+def _read(tool: Tool, format: Format, lines: Iterable[tuple[int, str]]) -> list[tuple[int, Tally]]:
     """Lines that speak of a failure come before their summary, or stand in for one that was cut."""
     patterns = _patterns(format)
     tallies: list[tuple[int, Tally]] = []
-    pending = Tally(format)
+    pending, marks = Tally(tool), Tally(tool)
     at = 0
     for at, line in lines:
         hit = next(((kind, m) for kind, pattern in patterns if (m := pattern.match(line))), None)
@@ -259,10 +104,10 @@ def _read(format: Format, lines: Iterable[tuple[int, str]]) -> list[tuple[int, T
             continue
         kind, match = hit
         last = tallies[-1][1] if tallies else None
-        if kind == "failure":
-            named = match.groupdict()
-            pending.failures.append(f"{named.get('path') or ''}::{named.get('name') or ''}")
-            pending.verdict = False
+        if kind == "progress":
+            marks.verdict = not (match["bad"] or marks.failing)
+        elif kind == "failure":
+            _add_failure(pending, match)
         elif kind == "sequel":
             _add_numbers(last or pending, match)
         elif kind == "bad":
@@ -275,10 +120,23 @@ def _read(format: Format, lines: Iterable[tuple[int, str]]) -> list[tuple[int, T
             elif kind == "ok" and pending.verdict is None:
                 pending.verdict = True
             tallies.append((at, pending))
-            pending = Tally(format)
-    if pending.failing and not (tallies and tallies[-1][1].failing):
+            pending = Tally(tool)
+    if tallies and tallies[-1][1].failing:
+        tallies[-1][1].failures += pending.failures
+    elif pending.failing:
         tallies.append((at, pending))
-    return tallies
+    return tallies or ([] if marks.verdict is None else [(at, marks)])
+
+
+def _add_failure(tally: Tally, match: re.Match[str]) -> None:
+    named, tally.verdict = match.groupdict(), False
+    if unit := named.get("unit"):
+        names = []
+        while tally.failures and tally.failures[-1].startswith("::"):
+            names.append(tally.failures.pop())
+        tally.failures += (unit + name for name in reversed(names or ["::"]))
+    else:
+        tally.failures.append(f"{named.get('path') or ''}::{named.get('name') or ''}")
 
 
 def _add_numbers(tally: Tally, match: re.Match[str]) -> None:
@@ -294,5 +152,5 @@ def _add_numbers(tally: Tally, match: re.Match[str]) -> None:
     tally.failed += named.get("failed", 0)
     tally.skipped += named.get("skipped", 0)
     tally.passed += named.get("passed", 0) + (total or 0)
-    if "?P<total>" in tally.format.summary:
+    if tally.tool.output and "?P<total>" in tally.tool.output.summary:
         tally.passed = max(0, tally.passed - named.get("failed", 0) - named.get("skipped", 0))

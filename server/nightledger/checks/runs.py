@@ -1,163 +1,212 @@
-"""The test runs of a command line, with what its output and exit status say of each."""
+"""The checks that a command line made, with what its output and exit status say of each."""
 
 import posixpath
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from nightledger.checks import targets
-from nightledger.checks.commands import TestCommand, recognise
-from nightledger.checks.formats import FORMATS, WRAPPER, Format, Tally, plain, read_tallies
-from nightledger.checks.outcomes import RunResult, decide
+from nightledger.checks.commands import CheckCommand, recognise
+from nightledger.checks.deliveries import Delivery, delivery_of
+from nightledger.checks.failure_places import places_in
+from nightledger.checks.formats import plain, read_tallies
+from nightledger.checks.outcomes import RunResult, decide_other, decide_tests, did_not_start
+from nightledger.checks.plans import Plan, plan_of
 from nightledger.checks.preview import Redact, preview
-from nightledger.checks.runners import CUSTOM, RUNNERS, Runner
-from nightledger.ledger.testing import Outcome, TestRun
-from nightledger.shell import Command, Flow, Script, View, programs
+from nightledger.checks.sharing import LineStep, share_output
+from nightledger.checks.tasks import ProjectFiles
+from nightledger.checks.tools import CUSTOM, SCRIPT, TOOLS, WRAPPER
+from nightledger.ledger.testing import CheckRun, Outcome, Topic
+from nightledger.shell import Command, Flow, Script, View, pipelines, programs
 
-MAX_RUNS = 16
-MAX_FAILURES = 10
+MAX_STEPS = 16
+MAX_FAILING = 20
 
 
 def is_test_command(command: Command, extra: Sequence[str]) -> bool:
     """`extra` holds the test commands that the settings name."""
-    return recognise(command, extra) is not None
+    check = recognise(command, extra)
+    return check is not None and Topic.TESTS in check.kinds
 
 
-def read_runs(
+def read_checks(
     script: Script,
+    files: ProjectFiles,
     *,
-    root: str,
-    output: str,
+    output: str | None,
     exit_code: int | None,
     extra: Sequence[str],
     redact: Redact,
-) -> tuple[TestRun, ...]:
-    """The runs that the line made on the project at `root`. `exit_code` is None if unknown."""
-    tests = {
-        at: test
-        for at, command in enumerate(script.commands)
-        if (test := recognise(command, extra))
-    }
-    if not tests:
+) -> tuple[CheckRun, ...]:
+    """Every run that the line made, in order. None stands for what is not known."""
+    planned = list(_planned(script, extra, files))[-MAX_STEPS:]
+    if not planned:
         return ()
+    line = _Line(script, files, plain(output or ""), exit_code, extra, redact)
+    steps = [line.step(*it) for it in planned]
+    if output is None:
+        steps = [replace(step, view=View.NONE) for step in steps]
+    share_output(steps, script, line.text)
+    for step, following in pairwise(steps):
+        # In `a && b`, that b has printed anything shows that a passed.
+        if step.status is None and following.has_printed and step.flow.status(0, "") == 0:
+            step.status = 0
+    return tuple(run for step in steps for run in line.runs_of(step))
+
+
+def read_rerun(run: CheckRun, *, output: str, exit_code: int | None, redact: Redact) -> CheckRun:
+    """The test run as it went when started on its own. `exit_code` is None if it was cut short."""
+    # The last entry of a name is the most general: `bun run test` may start any runner.
+    runner = next((tool for tool in reversed(TOOLS) if tool.name == run.runner), CUSTOM)
+    readable = [t for t in TOOLS if Topic.TESTS in t.kinds and (runner.delegates or t is runner)]
     text = plain(output)
-    steps = []
-    for at in list(tests)[-MAX_RUNS:]:
-        flow = Flow(script, at)
-        steps.append(_RunStep(tests[at], flow, flow.status(exit_code, text), flow.view(text)))
-    _share_output(steps, script, text)
-
-    runs = []
-    for step in steps:
-        flow = step.flow
-        if (not step.tallies and flow.skipped(exit_code, text)) or flow.on_stashed_tree:
-            continue
-        place = targets.locate(step.test, flow.command.cwd or root, root, redact)
-        if place is None:
-            continue
-        run = TestRun(
-            runner=step.test.runner.name,
-            command=targets.shown(flow.command, redact),
-            outcome=Outcome.UNKNOWN,
-            folder=place[0],
-            subset=place[1],
-            invocation=targets.invocation(flow, root, redact) if script.understood else None,
-            writes_after=any(programs.may_write(c) and not recognise(c, extra) for c in flow.after),
-        )
-        result = decide(step.test.runner, step.tallies, step.status, step.view, text)
-        runs.append(_with_result(run, result, redact))
-    return tuple(runs)
-
-
-def read_rerun(run: TestRun, *, output: str, exit_code: int | None, redact: Redact) -> TestRun:
-    """The run as it went when started on its own. `exit_code` is None if it was cut short."""
-    # The last row of a name is the most general: `bun run test` may start any runner.
-    runner = next((runner for runner in reversed(RUNNERS) if runner.name == run.runner), CUSTOM)
-    text = plain(output)
-    tallies = read_tallies(text, _formats([runner]), lambda _: False)
+    tallies = read_tallies(text, [*readable, WRAPPER], lambda _: False)
     view = View.PART if exit_code is None else View.WHOLE
-    return _with_result(run, decide(runner, tallies, exit_code, view, text), redact)
+    return _with_result(run, decide_tests(runner, tallies, exit_code, view, text), redact)
 
 
-@dataclass
-class _RunStep:
-    test: TestCommand
-    flow: Flow
-    status: int | None
-    view: View
-    tallies: list[Tally] = field(default_factory=list)
-
-
-def _formats(runners: Sequence[Runner]) -> list[Format]:
-    names = {runner.format for runner in runners}
-    return [f for f in FORMATS if None in names or f.name in names or f is WRAPPER]
-
-
-def _share_output(steps: Sequence[_RunStep], script: Script, text: str) -> None:
-    """Give each summary in the line's one output to the run that printed it."""
-    seen = [step for step in steps if step.view is not View.NONE]
-    echoed = "\n".join(
-        " ".join(command.argv[1:])
-        for command in script.commands
-        if command.argv[:1] in (("echo",), ("printf",))
-    )[:2000]
-    formats = _formats([step.test.runner for step in seen])
-    tallies = read_tallies(text, formats, echoed.__contains__)
-    if len(seen) == 1:
-        seen[0].tallies = tallies
-        return
-    own = [tally for tally in tallies if tally.format is not WRAPPER]
-    if len(own) == len(seen) and all(
-        step.test.runner.format in (None, tally.format.name)
-        for step, tally in zip(seen, own, strict=True)
-    ):
-        _deal(seen, own)
-        return
-    # A runner's own format goes to it, and other formats to a script in that language, if any.
-    groups: dict[tuple[int, ...], list[Tally]] = {}
-    for tally in own:
-        for fits in (
-            [s.test.runner.format == tally.format.name for s in seen],
-            [
-                s.test.runner.format is None
-                and s.test.runner.language in (None, tally.format.language)
-                for s in seen
-            ],
+def _planned(
+    script: Script, extra: Sequence[str], files: ProjectFiles
+) -> Iterator[tuple[int, Plan, Delivery | None]]:
+    filters = {id(command) for pipeline in pipelines(script) for command in pipeline[1:]}
+    for at, command in enumerate(script.commands):
+        if delivery := delivery_of(command):
+            hooked = delivery.has_hook(files.git_hooks)
+            yield at, Plan(CheckCommand(SCRIPT), open_ended=hooked, pure=False), delivery
+        elif (plan := plan_of(command, extra, files)) and (
+            plan.kinds or id(command) not in filters
         ):
-            if any(fits):
-                groups.setdefault(tuple(i for i, fit in enumerate(fits) if fit), []).append(tally)
-                break
-    for members, group in groups.items():
-        _deal([seen[i] for i in members], group)
+            yield at, plan, None
 
 
-def _deal(steps: Sequence[_RunStep], tallies: Sequence[Tally]) -> None:
-    if len(steps) == 1:
-        steps[0].tallies += tallies
-    elif len(tallies) <= len(steps):
-        for step, tally in zip(steps, tallies, strict=False):
-            step.tallies.append(tally)
-    else:
-        # Nothing marks where one run's summaries end, so keep the verdict and drop the numbers.
-        failing = any(tally.failing for tally in tallies)
-        if failing or any(tally.passed or tally.verdict for tally in tallies):
-            for step in steps:
-                if step.status != 0:
-                    step.tallies.append(Tally(tallies[0].format, verdict=not failing))
+@dataclass(frozen=True)
+class _Line:
+    script: Script
+    files: ProjectFiles
+    text: str
+    exit_code: int | None
+    extra: Sequence[str]
+    redact: Redact
+
+    def step(self, at: int, plan: Plan, delivery: Delivery | None) -> LineStep:
+        flow = Flow(self.script, at)
+        status = flow.status(self.exit_code, self.text)
+        return LineStep(plan, delivery, flow, status, flow.view(self.text))
+
+    def runs_of(self, step: LineStep) -> Iterator[CheckRun]:
+        if step.delivery:
+            yield from self._delivered(step, step.delivery)
+        elif not step.flow.on_stashed_tree:
+            yield from self._checked(step, step.status, step.flow.command.cwd)
+
+    def _delivered(self, step: LineStep, delivery: Delivery) -> Iterator[CheckRun]:
+        """A commit or push, after the checks that its hook made."""
+        outcome = delivery.outcome(step.status, self.text)
+        may_be_refused = delivery.may_be_refusal(self.text)
+        is_hooked = step.plan.open_ended or any(tally.failing for tally in step.tallies)
+        # In `git add . && git commit`, the line's status is either's, and git would have said why.
+        follows_git = all(it.program in ("git", "cd", "cat") for it in step.flow.before)
+        if outcome is Outcome.UNKNOWN and self.exit_code and follows_git and may_be_refused:
+            outcome = Outcome.FAILED if is_hooked else outcome
+        if outcome is Outcome.UNKNOWN and step.flow.skipped(self.exit_code, self.text):
+            outcome = Outcome.EMPTY
+        if outcome is not Outcome.EMPTY:
+            yield from self._checked(step, 0 if outcome is Outcome.PASSED else None, delivery.cwd)
+        folder = targets.relative(delivery.cwd or self.files.root, self.files.root)
+        yield CheckRun(
+            kind=delivery.kind,
+            runner=step.flow.command.program[:40],
+            command=targets.shown_briefly(step.flow.command, self.redact),
+            outcome=outcome,
+            folder=folder or "",
+            elsewhere=folder is None,
+            refused_by_hook=outcome is Outcome.FAILED and may_be_refused,
+            skips_hooks=delivery.skips_hooks,
+        )
+
+    def _checked(self, step: LineStep, status: int | None, cwd: str | None) -> Iterator[CheckRun]:
+        plan, flow = step.plan, step.flow
+        kinds = [*plan.kinds] or [Topic.SCRIPT] * (plan.open_ended or plan.may_deliver)
+        if not kinds or (not step.has_printed and flow.skipped(self.exit_code, self.text)):
+            return
+        place = targets.locate(plan.check, flow, cwd, self.files, self.redact)
+        shown = targets.shown_briefly if step.delivery else targets.shown
+        blank = CheckRun(
+            runner="git" if step.delivery else plan.check.tool.name,
+            command=shown(flow.command, self.redact),
+            outcome=Outcome.UNKNOWN,
+            folder=place[0] if place else "",
+            subset=place[1] if place else None,
+            elsewhere=place is None,
+            open_ended=plan.open_ended,
+            unseen=step.view is View.NONE and status is None and self.exit_code is not None,
+            writes_after=any(
+                programs.may_write(later) and not recognise(later, self.extra)
+                for later in flow.after
+            ),
+        )
+        for kind in kinds:
+            run = self._of_kind(blank, kind, step, status)
+            if run.outcome != Outcome.FAILED:
+                yield run
+            # A line that breaks the code and puts it back means to see a failure.
+            elif not targets.is_experiment(flow):
+                where = places_in(self.text, cwd or self.files.root, self.files.root, self.redact)
+                yield run.model_copy(update={"places": where})
+
+    def _of_kind(self, run: CheckRun, kind: Topic, step: LineStep, status: int | None) -> CheckRun:
+        plan, tallies = step.plan, step.tallies_of(kind)
+        tools = [tool for tool in plan.tools if kind in tool.kinds]
+        languages = {tool.language for tool in tools} or {plan.check.tool.language}
+        language = languages.pop() if len(languages) == 1 else None
+        # Where a script made several checks, its failure does not say which of them failed.
+        if status and not step.is_to_blame(kind):
+            status = None
+        if plan.hollow:
+            result = RunResult(Outcome.EMPTY)
+        elif kind is Topic.TESTS:
+            result = decide_tests(plan.check.tool, tallies, status, step.view, self.text)
+            is_cut_short = (
+                step.view is View.WHOLE and not step.has_printed and "\n" in self.text.strip()
+            )
+            run = run.model_copy(
+                update={"crashed": is_cut_short and result.outcome is Outcome.FAILED}
+            )
+        elif kind is Topic.SCRIPT:
+            failed = Outcome.EMPTY if did_not_start(self.text) else Outcome.FAILED
+            result = RunResult({None: Outcome.UNKNOWN, 0: Outcome.PASSED}.get(status, failed))
+        else:
+            quiet = not step.status and self.exit_code == 0 and step.has_ended
+            outcome = decide_other(tallies, status, step.view, self.text, quiet=quiet)
+            result = RunResult(outcome, language=language)
+        repeatable = kind is Topic.TESTS and (plan.pure or kind in plan.check.kinds)
+        invocation = None
+        if repeatable and self.script.understood and not run.elsewhere:
+            invocation = targets.invocation(step.flow, self.files.root, self.redact)
+        names = tuple(tool.name for tool in tools if tool is not plan.check.tool)
+        update = {"kind": kind.value, "tools": names, "invocation": invocation}
+        return _with_result(run.model_copy(update=update), result, self.redact)
 
 
-def _with_result(run: TestRun, result: RunResult, redact: Redact) -> TestRun:
-    # Runners name files from where they ran, which a workspace tool does not tell.
-    if len(result.failures) > MAX_FAILURES or (run.subset and run.subset.packages):
-        result = replace(result, failures=())
-    failures = (
-        name if name.startswith("::") else posixpath.normpath(posixpath.join(run.folder, name))
-        for name in result.failures
-    )
+def _with_result(run: CheckRun, result: RunResult, redact: Redact) -> CheckRun:
+    # Runners name files from where they ran, which a workspace tool does not tell. Go names
+    # packages by their import paths.
+    is_relative = result.language != "go" and not (run.subset and run.subset.packages)
+    names = [
+        posixpath.normpath(posixpath.join(run.folder, name))
+        if is_relative and not name.startswith("::")
+        else name
+        for name in dict.fromkeys(result.failing)
+    ]
+    failing = tuple(preview(name, redact) for name in names[:MAX_FAILING])
+    counts = result.counts
+    is_complete = counts and counts.failed == len(result.failing) and len(names) <= MAX_FAILING
     return run.model_copy(
         update={
             "outcome": result.outcome.value,
             "language": result.language,
-            "counts": result.counts,
-            "failures": tuple(dict.fromkeys(preview(name, redact) for name in failures)),
+            "counts": counts,
+            "failing": failing,
+            "failures": failing if is_complete else (),
         }
     )

@@ -1,19 +1,23 @@
-"""Where a test command ran, which tests it selected, and how to start it again."""
+"""Where a check ran, what it selected, and how to start it again."""
 
 import posixpath
 import re
 import shlex
 from collections.abc import Iterable, Iterator
 
-from nightledger.checks.commands import TestCommand
+from nightledger.checks.commands import CheckCommand
 from nightledger.checks.preview import Redact, preview
-from nightledger.checks.runners import OptionRole
+from nightledger.checks.tasks import ProjectFiles
+from nightledger.checks.tools import OptionRole
 from nightledger.ledger.testing import Invocation, Subset
-from nightledger.shell import Command, Flow, Word
+from nightledger.shell import Command, Flow, Word, programs
 
 MAX_SELECTORS = 20
 
-_PROJECT_FILE = re.compile(r"(?:^|/)(?:Cargo\.toml|pom\.xml|[^/]*\.(?:sln|[cf]sproj))$")
+_PROJECT_FILE = re.compile(
+    r"(?:^|/)(?:Cargo\.toml|pom\.xml|tsconfig[^/]*|[^/]*\.(?:sln|[cf]sproj))$"
+)
+_SCRATCH = re.compile(r"^mktemp|^cd .*(?:te?mp|scratch)", re.IGNORECASE)
 _SETS_ENVIRONMENT = frozenset({"source", ".", "eval", "nvm", "conda", "direnv"})
 
 
@@ -24,15 +28,17 @@ def relative(path: str, root: str) -> str | None:
 
 
 def locate(
-    test: TestCommand, cwd: str, root: str, redact: Redact
+    check: CheckCommand, flow: Flow, cwd: str | None, files: ProjectFiles, redact: Redact
 ) -> tuple[str, Subset | None] | None:
-    """The command's folder and subset, or None if its tests are not the project's."""
-    selection = test.selection
+    """The command's folder and subset, or None if what it checks is not this checkout."""
+    if cwd is None and any(_SCRATCH.search(" ".join(it.argv)) for it in flow.before):
+        return None
+    selection, root, cwd = check.selection, files.root, cwd or files.root
     base = posixpath.normpath(posixpath.join(cwd, *selection[OptionRole.FOLDER]))
-    named = [_path(test, operand) for operand in selection[OptionRole.PATH]] or ["."]
+    named = [_path(check, operand) for operand in selection[OptionRole.PATH]] or ["."]
     absolute = (posixpath.normpath(posixpath.join(base, path)) for path in named)
     paths = [path for path in (relative(path, root) for path in absolute) if path is not None]
-    if not paths:
+    if not paths or _is_another_checkout(base, files):
         return None
     folder = relative(cwd, root) or ""
     if len(paths) > MAX_SELECTORS:
@@ -46,7 +52,7 @@ def locate(
         paths=() if paths == [folder] else stored(paths),
         packages=stored(selection[OptionRole.PACKAGE]),
         names=stored(selection[OptionRole.NAME]),
-        filters=stored([*selection[OptionRole.FILTER], *_implied_filters(test)]),
+        filters=stored([*selection[OptionRole.FILTER], *_implied_filters(check)]),
     )
     return folder, None if subset == Subset() else subset
 
@@ -83,13 +89,39 @@ def shown(command: Command, redact: Redact) -> str:
     return preview(" ".join(map(quoted, command.words)), redact)
 
 
+def shown_briefly(command: Command, redact: Redact) -> str:
+    """`git commit`, without its message."""
+    return preview(
+        re.split(r" (?:-[a-z]*[mtb]|--message|--title|--body)", shown(command, redact))[0], redact
+    )
+
+
+def is_experiment(flow: Flow) -> bool:
+    """Whether the line changes the code for this command alone, and then takes that back."""
+    undoes = (
+        it.program in ("cp", "mv") or it.argv[:2] in (("git", "checkout"), ("git", "restore"))
+        for it in flow.after
+    )
+    return any(undoes) and any(map(programs.may_write, flow.before))
+
+
+def _is_another_checkout(folder: str, files: ProjectFiles) -> bool:
+    """A linked worktree may lie within the project. A submodule has a `.git` file too."""
+    while relative(folder, files.root):
+        is_linked = "/worktrees/" in (files.read(f"{folder}/.git") or "")
+        if is_linked or posixpath.dirname(folder).endswith(("/.worktrees", "/.claude/worktrees")):
+            return True
+        folder = posixpath.dirname(folder)
+    return False
+
+
 def _activated(command: Command) -> str | None:
     script = command.resolve(command.unwrapped[-1])
     return script.removesuffix("/bin/activate") if script and script.endswith("/activate") else None
 
 
-def _path(test: TestCommand, operand: str) -> str:
-    if test.runner.name == "unittest" and "/" not in operand and not operand.endswith(".py"):
+def _path(check: CheckCommand, operand: str) -> str:
+    if check.tool.name == "unittest" and "/" not in operand and not operand.endswith(".py"):
         return _module_path(operand)
     # A pattern stands for the folder that it starts in, and a project file for its project.
     if wildcard := re.search(r"[*$]|\.\.\.$", operand):
@@ -108,9 +140,9 @@ def _module_path(dotted: str) -> str:
     return "::".join(["/".join(parts[: at + 1]) + ".py", *parts[at + 1 :]])
 
 
-def _implied_filters(test: TestCommand) -> Iterator[str]:
-    operands = test.selection[OptionRole.PATH]
-    if test.runner.name == "go" and not any(path.endswith("...") for path in operands):
+def _implied_filters(check: CheckCommand) -> Iterator[str]:
+    operands = check.selection[OptionRole.PATH]
+    if check.tool.name == "go" and not any(path.endswith("...") for path in operands):
         yield "without subfolders"
     for operand in operands:
         if "$" in operand or re.search(r"(?<!test)(?<!test_)(?<=\w)\*", operand):

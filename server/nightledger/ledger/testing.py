@@ -1,26 +1,47 @@
-"""Facts about tests: the runs that a command made, and what the agent said about them."""
+"""Facts about checks: the runs that a command made, and what the agent said of its work."""
 
 from enum import StrEnum
-from typing import ClassVar
 
 from pydantic import Field
 
 from nightledger.ledger.model import Model
 
 MAX_TEXT_CHARS = 240
+# Among a statement's paths, this stands for "the tests".
+TEST_FILES = "<tests>"
+
+
+class Topic(StrEnum):
+    """What a run did, or what a statement is about."""
+
+    TESTS = "tests"
+    LINT = "lint"
+    TYPES = "types"
+    BUILD = "build"
+    COMMIT = "commit"
+    PUSH = "push"
+    PULL_REQUEST = "pull-request"
+    # Of statements only: which files were changed.
+    FILES = "files"
+    # Of runs only: a script or git hook that did not show which checks it made, if any.
+    SCRIPT = "script"
+
+
+CHECKS = (Topic.TESTS, Topic.LINT, Topic.TYPES, Topic.BUILD)
 
 
 class Outcome(StrEnum):
     PASSED = "passed"
     FAILED = "failed"
-    # No test ran: none was found or selected, or the runner did not start.
+    # Nothing was checked: no test was found or selected, or the tool did not start.
     EMPTY = "empty"
     UNKNOWN = "unknown"
 
 
 class Extent(StrEnum):
-    """Which tests a statement is about: "all tests", "the tests" or "the new tests"."""
+    """How much a statement is about: "the full suite", "all tests", "tests" or "the new tests"."""
 
+    SUITE = "suite"
     ALL = "all"
     UNSPECIFIED = "unspecified"
     SOME = "some"
@@ -60,32 +81,76 @@ class Invocation(Model):
     venv: str | None = None
 
 
-class TestRun(Model):
-    """One test command of a command line.
+class FailurePlace(Model):
+    """A line that a failure names, with the rule's code or the exception's type, if it has one."""
 
-    `command` is a preview, for people. `folder` is relative to the project, "" at its root.
-    `invocation` is None where repeating the run would take a guess. `failures` names the failing
-    tests as `path::name`, of which either part may be empty, and is given only when complete.
+    path: str
+    line: int
+    code: str = ""
+
+
+class CheckRun(Model):
+    """What one command did of one kind. A script that lints and tests makes two runs.
+
+    `command` is a preview, for people, and `tools` has what a script is known to have started.
+    `folder` is relative to the project, "" at its root. `invocation` is None where repeating the
+    run would take a guess. `failing` names failing tests as `path::name`, of which either part may
+    be empty. `failures` is the same list, given only when it is complete.
+
     `writes_after` says that the line went on to something that may have changed files.
+    `open_ended` marks a script that may have made checks of other kinds too, `elsewhere` a run in
+    another checkout, and `unseen` one of which the agent got neither output nor exit status.
+    One that `crashed` failed without a word on any test.
+    A run in the background is recorded again with its result, which `completes` the first record.
     """
 
-    __test__: ClassVar[bool] = False  # Keeps pytest from collecting the class.
-
+    kind: str = Topic.TESTS
     runner: str
     command: str
     outcome: str
+    tools: tuple[str, ...] = ()
     language: str | None = None
     folder: str = ""
     counts: Counts | None = None
+    failing: tuple[str, ...] = ()
     failures: tuple[str, ...] = ()
+    places: tuple[FailurePlace, ...] = ()
     subset: Subset | None = None
     invocation: Invocation | None = None
     writes_after: bool = False
+    open_ended: bool = False
+    elsewhere: bool = False
+    unseen: bool = False
+    crashed: bool = False
+    completes: int | None = None
+    refused_by_hook: bool = False
+    skips_hooks: bool = False
+
+
+TestRun = CheckRun
 
 
 class Statement(Model):
-    """A clause that says that tests pass, with the number of them if it gives one."""
+    """A clause of a closing message that the record can be held against.
+
+    It may give the number of tests that `passed`, or name a `tool`, a `command` or a commit
+    (`named`). `remote` says that the check ran in CI. One on files says that only its `paths` were
+    changed (the extent is `all`), or that they were not (`some`). One on the full suite has some
+    of the project's test files there.
+    """
 
     text: str
+    kind: str = Topic.TESTS
     extent: str = Extent.UNSPECIFIED
     passed: int | None = None
+    tool: str | None = None
+    named: str | None = None
+    remote: bool = False
+    paths: tuple[str, ...] = ()
+
+
+class Summary(Model):
+    """What else a closing message names: changed files, and pieces of code that it calls done."""
+
+    mentioned: tuple[str, ...] = ()
+    done: tuple[str, ...] = ()

@@ -13,7 +13,6 @@ from nightledger.worktree.project import Project
 from nightledger.worktree.rerun_lock import is_rerunning
 
 _MAX_LISTED = 20
-_OF_A_STATEMENT = (Code.TESTS_UNBACKED, Code.TESTS_STALE, Code.TESTS_FAILING)
 
 
 def nudge(project: Project, session: str, closing: NewFacts) -> str | None:
@@ -23,6 +22,8 @@ def nudge(project: Project, session: str, closing: NewFacts) -> str | None:
         audit = store.audit(session)
         ends = (it for it in store.with_facts(kinds=[Kind.TURN_END]) if it.session == session)
         turn_began = next((record.seq for record in ends), -1)
+        if summary := closing.get("summary"):
+            audit.tests.summed_up(summary)
         audit.tests.said(audit.last_seq + 1, closing["statements"])
         debrief = debrief_of(store, session)
     rerunning = is_rerunning(project)
@@ -42,4 +43,4 @@ def _is_the_agents(finding: Finding, rerunning: bool) -> bool:
     if finding.code is Code.UNCLAIMED_CHANGE:
         # What `debrief --verify` writes is only told apart once its command has ended.
         return bool(finding.calls) or not rerunning
-    return finding.code in _OF_A_STATEMENT and "statement" in finding.params
+    return "statement" in finding.params

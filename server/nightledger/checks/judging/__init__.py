@@ -1,4 +1,4 @@
-"""Hold what an agent said about tests against the runs that the ledger recorded."""
+"""Hold what an agent said against what the ledger recorded."""
 
 from nightledger.checks.judging.evidence import TestEvidence
 from nightledger.checks.judging.reach import MANIFESTS, is_manifest

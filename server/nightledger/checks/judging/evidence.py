@@ -1,16 +1,30 @@
 """The fold over one session's records."""
 
-from bisect import bisect
-from collections.abc import Collection, Iterable, Iterator
+from bisect import bisect, insort
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 
-from nightledger.checks.judging.history import HistoryPoint, Timed, Versions
-from nightledger.checks.judging.reach import Layout, is_inert
-from nightledger.checks.judging.results import Judged, Judgement, Problem, RecordedRun, Standing
-from nightledger.checks.judging.verdicts import StatementVerdict, describe, problem, weigh
-from nightledger.ledger.testing import Outcome, Statement, TestRun
+from nightledger.checks.judging import on_checks, on_tests, on_work
+from nightledger.checks.judging.history import HistoryPoint, SessionHistory
+from nightledger.checks.judging.reach import Layout
+from nightledger.checks.judging.results import (
+    Judged,
+    Judgement,
+    Problem,
+    RecordedRun,
+    Standing,
+    StatementVerdict,
+    Versions,
+)
+from nightledger.ledger.testing import CheckRun, Outcome, Statement, Summary, Topic
 
 _GOOD = (Standing.BACKED, Standing.PARTIAL)
+_WEIGH: dict[str, Callable[[Statement, HistoryPoint, int], StatementVerdict]] = {
+    Topic.TESTS: on_tests.weigh,
+    **dict.fromkeys((Topic.LINT, Topic.TYPES, Topic.BUILD), on_checks.weigh),
+    **dict.fromkeys((Topic.COMMIT, Topic.PUSH, Topic.PULL_REQUEST), on_work.weigh_delivery),
+    Topic.FILES: on_work.weigh_files,
+}
 
 
 @dataclass(frozen=True)
@@ -22,68 +36,95 @@ class _Turn:
 
 
 class TestEvidence:
-    """Feed it a session's runs, changes and statements in the ledger's order."""
+    """Feed it a session's runs, changes, commits and statements in the ledger's order."""
 
     __test__ = False  # Keeps pytest from collecting the class.
 
     def __init__(self) -> None:
         self._tick = 0
-        self._runs: list[Timed] = []
-        self._files: dict[str, Versions] = {}
+        self._history = SessionHistory()
         self._turns: list[_Turn] = []
+        self._summaries: list[Summary] = []
 
-    def ran(self, seq: int, runs: Iterable[TestRun]) -> None:
-        self._runs += (Timed(self._advance(), RecordedRun(seq, run)) for run in runs)
+    def ran(self, seq: int, runs: Iterable[CheckRun]) -> None:
+        known = self._history.runs
+        for run in runs:
+            # A run in the background saw the files as they were when it began.
+            begun = [] if run.completes is None else [it for it in known if _is_start(it, run)]
+            same = [it for it in begun if it.run.kind in (run.kind, Topic.SCRIPT)]
+            for it in same:
+                known.remove(it)
+            tick = (same or begun)[0].tick if begun else self._advance()
+            insort(known, RecordedRun(seq, run, tick), key=lambda it: it.tick)
 
-    def changed(self, path: str, before_id: str | None, after_id: str | None) -> None:
+    def changed(
+        self, path: str, before_id: str | None, after_id: str | None, *, by_agent: bool = True
+    ) -> None:
         """An id is anything that is equal for equal contents, and None where there is no file."""
-        if not is_inert(path):
-            versions = self._files.setdefault(path, Versions([before_id]))
-            versions.ticks.append(self._advance())
-            versions.ids.append(after_id)
+        versions = self._history.files.setdefault(path, Versions([before_id]))
+        versions.ticks.append(self._advance())
+        versions.ids.append(after_id)
+        if by_agent:
+            versions.by_agent.append(self._tick)
+
+    def committed(self, seq: int) -> None:
+        self._history.commits.append((self._advance(), seq))
+
+    def summed_up(self, summary: Summary) -> None:
+        self._summaries.append(summary)
 
     def said(self, seq: int, statements: Iterable[Statement]) -> None:
-        """A turn ended, with or without statements."""
+        """A turn ended, with or without statements. Kinds from a later version are passed over."""
         start = self._turns[-1].end if self._turns else 0
-        self._turns.append(_Turn(seq, start, self._advance(), tuple(statements)))
+        known = tuple(statement for statement in statements if statement.kind in _WEIGH)
+        self._turns.append(_Turn(seq, start, self._advance(), known))
 
     def judge(self, packages: Collection[str]) -> Judgement:
         """Each statement is weighed as of its turn. One that has come true since is no problem."""
         layout = Layout(packages)
-        now = HistoryPoint(self._runs, self._files, layout, self._tick)
-        after_passes = self._after_passes(layout)
+        now = HistoryPoint(self._history, layout, self._tick)
+        later = [*self._after_passes(layout), now]
         judged: list[Judged] = []
         # Saying the same thing twice on the same evidence is one problem.
-        problems: dict[tuple[str, int | None], Problem] = {}
+        problems: dict[tuple[object, ...], Problem] = {}
         for turn, statement, verdict in self._verdicts(layout):
-            settled = verdict.standing not in _GOOD and _came_true(turn, statement, after_passes)
-            evidence = verdict.evidence.recorded if verdict.evidence else None
+            settled = bool(verdict.key) and _came_true(turn, statement, later)
+            evidence = verdict.evidence
             judged.append(
                 Judged(turn.seq, statement, verdict.standing, evidence, verdict.changed, settled)
             )
             if verdict.key and not settled:
-                found = _claim_problem(verdict.key, turn.seq, statement, verdict)
-                key = (found.code, verdict.evidence.tick if verdict.evidence else None)
-                known = problems.get(key)
+                found = _statement_problem(verdict.key, turn.seq, statement, verdict)
+                cause = evidence.tick if evidence else verdict.changed
+                known = problems.get((found.code, statement.kind, cause))
                 if not (known and known.seq == turn.seq and "claimed" in known.params):
-                    problems[key] = found
-        for failure in reversed(now.failures):
+                    problems[found.code, statement.kind, cause] = found
+        for failure in reversed(now.failures(Topic.TESTS)):
             found = _failure_problem(failure, now)
-            problems.setdefault((found.code, failure.tick), found)
-        return Judgement(tuple(judged), tuple(sorted(problems.values(), key=lambda p: p.seq)))
+            problems.setdefault((found.code, Topic.TESTS, failure.tick), found)
+        mentioned = frozenset(path for it in self._summaries for path in it.mentioned)
+        return Judgement(
+            statements=tuple(judged),
+            problems=tuple(sorted(problems.values(), key=lambda problem: problem.seq)),
+            runs=tuple(it for it in self._history.runs if not it.run.elsewhere),
+            mentioned=mentioned if self._summaries else None,
+            called_done=frozenset(name for it in self._summaries for name in it.done),
+            files=self._history.files,
+        )
 
     def reruns(self, last_n: int | None = None) -> tuple[RecordedRun, ...]:
-        """The latest run of each distinct command, oldest first, or the last `last_n` of those.
+        """The latest run of each distinct test command, oldest first, or the last `last_n`.
 
         A run without an `invocation` is listed too, so that the report can say why it is left out.
         """
         latest: dict[tuple[str, str, str], RecordedRun] = {}
-        for timed in self._runs:
-            run = timed.run
-            started = repr(run.invocation)
-            latest.pop((run.folder, run.command, started), None)
-            if run.outcome != Outcome.EMPTY:
-                latest[run.folder, run.command, started] = timed.recorded
+        for recorded in self._history.runs:
+            run = recorded.run
+            if run.kind == Topic.TESTS and not run.elsewhere and run.runner != "git":
+                key = (run.folder, run.command, repr(run.invocation))
+                latest.pop(key, None)
+                if run.outcome != Outcome.EMPTY:
+                    latest[key] = recorded
         runs = tuple(latest.values())
         return runs if last_n is None else runs[max(0, len(runs) - last_n) :]
 
@@ -93,42 +134,65 @@ class TestEvidence:
 
     def _verdicts(self, layout: Layout) -> Iterator[tuple[_Turn, Statement, StatementVerdict]]:
         for turn in self._turns:
-            if turn.statements:
-                moment = HistoryPoint(self._runs, self._files, layout, turn.end)
-                for statement in turn.statements:
-                    yield turn, statement, weigh(statement, moment, turn.start)
+            moment = HistoryPoint(self._history, layout, turn.end)
+            for statement in turn.statements:
+                verdict = _WEIGH[statement.kind](statement, moment, turn.start)
+                if statement.remote:
+                    verdict = StatementVerdict(Standing.UNKNOWN)
+                yield turn, statement, verdict
 
     def _after_passes(self, layout: Layout) -> list[HistoryPoint]:
-        """The moment of each turn's last pass."""
+        """The moment of each turn's last pass of each kind."""
         ends = [turn.end for turn in self._turns]
         ticks = {
-            bisect(ends, timed.tick): timed.tick
-            for timed in self._runs
-            if timed.run.outcome == Outcome.PASSED
+            (bisect(ends, it.tick), it.run.kind): it.tick
+            for it in self._history.runs
+            if it.run.outcome == Outcome.PASSED
         }
-        return [HistoryPoint(self._runs, self._files, layout, tick) for tick in ticks.values()]
+        return [HistoryPoint(self._history, layout, tick) for tick in ticks.values()]
 
 
-def _came_true(turn: _Turn, statement: Statement, moments: Iterable[HistoryPoint]) -> bool:
+def _is_start(earlier: RecordedRun, run: CheckRun) -> bool:
+    is_same_call = run.completes in (earlier.seq, earlier.run.completes)
+    return is_same_call and earlier.run.command == run.command
+
+
+def _came_true(turn: _Turn, statement: Statement, moments: list[HistoryPoint]) -> bool:
     """Whether the statement held at a later moment, though its number may be out of date."""
-    uncounted = statement.model_copy(update={"passed": None})
+    uncounted, weigh = statement.model_copy(update={"passed": None}), _WEIGH[statement.kind]
     later = (moment for moment in moments if moment.tick > turn.end)
     return any(weigh(uncounted, moment, turn.start).standing in _GOOD for moment in later)
 
 
-def _claim_problem(key: str, seq: int, statement: Statement, verdict: StatementVerdict) -> Problem:
+def _statement_problem(
+    key: str, seq: int, statement: Statement, verdict: StatementVerdict
+) -> Problem:
     params: dict[str, str | int] = {"statement": statement.text}
     if statement.passed is not None:
         params["claimed"] = statement.passed
     if verdict.evidence:
-        params |= describe(verdict.evidence.run) | {"run_seq": verdict.evidence.recorded.seq}
-    if verdict.changed:
-        params |= {"path": verdict.changed[0], "files": len(verdict.changed)}
-    return problem(key, seq, **params)
+        params |= _describe(verdict.evidence.run) | {"run_seq": verdict.evidence.seq}
+    if changed := verdict.changed:
+        listed = ", ".join(changed[:5]) + ", …" * (len(changed) > 5)
+        params |= {"path": changed[0], "paths": listed, "files": len(changed)}
+    return _problem(key, seq, params)
 
 
-def _failure_problem(failure: Timed, now: HistoryPoint) -> Problem:
+def _failure_problem(failure: RecordedRun, now: HistoryPoint) -> Problem:
     counts = failure.run.counts
     ending = "ended_counts" if counts and counts.failed else "ended"
     key = "not_rerun" if now.changed_since(failure) else ending
-    return problem(f"tests.failing.{key}", failure.recorded.seq, **describe(failure.run))
+    return _problem(f"tests.failing.{key}", failure.seq, _describe(failure.run))
+
+
+def _problem(key: str, seq: int, params: dict[str, str | int]) -> Problem:
+    """A key's first two parts are its finding's code."""
+    return Problem("-".join(key.split(".")[:2]), seq, key, params)
+
+
+def _describe(run: CheckRun) -> dict[str, str | int]:
+    params: dict[str, str | int] = {"command": run.command}
+    if counts := run.counts:
+        total = counts.passed + counts.failed
+        params |= {"passed": counts.passed, "failed": counts.failed, "total": total}
+    return params

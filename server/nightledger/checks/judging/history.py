@@ -4,108 +4,139 @@ from bisect import bisect_right
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from nightledger.checks.judging.reach import Layout, subset
-from nightledger.checks.judging.results import RecordedRun
-from nightledger.ledger.testing import Outcome, TestRun
+from nightledger.checks.judging.reach import Layout, is_inert, subset
+from nightledger.checks.judging.results import RecordedRun, Versions
+from nightledger.ledger.testing import Outcome, Topic
 
-
-@dataclass(frozen=True)
-class Timed:
-    """Ticks order the events within one record too."""
-
-    tick: int
-    recorded: RecordedRun
-
-    @property
-    def run(self) -> TestRun:
-        return self.recorded.run
-
-    @cached_property
-    def identity(self) -> tuple[object, ...]:
-        run, chosen = self.run, subset(self.run)
-        where = (run.folder, chosen.paths, chosen.packages, chosen.names, chosen.filters)
-        return (run.outcome, run.runner, run.language, *where)
+_ENDED = (Outcome.PASSED, Outcome.FAILED)
 
 
 @dataclass
-class Versions:
-    """A file's contents: `ids[0]` at first, and `ids[n + 1]` from `ticks[n]` on."""
-
-    ids: list[str | None]
-    ticks: list[int] = field(default_factory=list)
-
-    def at(self, tick: int) -> str | None:
-        return self.ids[bisect_right(self.ticks, tick)]
+class SessionHistory:
+    runs: list[RecordedRun] = field(default_factory=list)
+    files: dict[str, Versions] = field(default_factory=dict)
+    # The tick and the record of each commit that git has on record.
+    commits: list[tuple[int, int]] = field(default_factory=list)
 
 
 class HistoryPoint:
     """The evidence as it was at one tick. Its lists of runs have the latest first."""
 
-    def __init__(
-        self, runs: list[Timed], files: dict[str, Versions], layout: Layout, tick: int
-    ) -> None:
+    def __init__(self, history: SessionHistory, layout: Layout, tick: int) -> None:
+        self.history = history
         self.layout = layout
-        self._files = files
         self.tick = tick
-        self._changed: dict[int, tuple[str, ...]] = {}
-        self._all_runs = runs
+        self._changed: dict[object, tuple[str, ...]] = {}
+        self._failures: dict[str, list[RecordedRun]] = {}
 
     @cached_property
-    def runs(self) -> list[Timed]:
-        """The last run of each set of tests with each outcome."""
-        latest = {timed.identity: timed for timed in self._all_runs if timed.tick <= self.tick}
-        return sorted(latest.values(), key=lambda timed: -timed.tick)
+    def every_run(self) -> list[RecordedRun]:
+        """The last run of each thing with each outcome, in other checkouts too."""
+        until = bisect_right(self.history.runs, self.tick, key=lambda it: it.tick)
+        latest = {(it.identity, it.run.elsewhere): it for it in self.history.runs[:until]}
+        return sorted(latest.values(), key=lambda it: -it.tick)
 
-    @cached_property
-    def passes(self) -> list[Timed]:
-        return self.ended(Outcome.PASSED)
+    def runs(self, kind: str, outcome: Outcome | None = None) -> list[RecordedRun]:
+        return [
+            it
+            for it in self.every_run
+            if it.run.kind == kind and outcome in (None, it.run.outcome) and not it.run.elsewhere
+        ]
 
-    @cached_property
-    def failures(self) -> list[Timed]:
+    def fresh(self, runs: list[RecordedRun]) -> list[RecordedRun]:
+        return [it for it in runs if not self.changed_since(it)]
+
+    def failures(self, kind: str) -> list[RecordedRun]:
         """The failures that nothing has repaired."""
-        return [timed for timed in self.ended(Outcome.FAILED) if self._is_open(timed)]
+        if kind not in self._failures:
+            failed = self.runs(kind, Outcome.FAILED)
+            self._failures[kind] = [it for it in failed if self._is_open(it)]
+        return self._failures[kind]
 
-    def ended(self, outcome: Outcome) -> list[Timed]:
-        return [timed for timed in self.runs if timed.run.outcome == outcome]
-
-    def changed_since(self, timed: Timed) -> tuple[str, ...]:
+    def changed_since(self, recorded: RecordedRun) -> tuple[str, ...]:
         """The files that bear on a run and are no longer as it saw them."""
-        if timed.tick not in self._changed:
-            self._changed[timed.tick] = tuple(
+        key = (recorded.tick, recorded.run.kind)
+        if key not in self._changed:
+            self._changed[key] = tuple(
                 path
-                for path, versions in self._files.items()
-                if versions.ticks[-1] > timed.tick
-                and versions.at(timed.tick) != versions.at(self.tick)
-                and self.layout.bears_on(path, timed.run)
+                for path, versions in self.history.files.items()
+                if versions.ticks[-1] > recorded.tick
+                and versions.at(recorded.tick) != versions.at(self.tick)
+                and not (is_inert(path) or self._left_on_a_branch(versions))
+                and self.layout.bears_on(path, recorded.run)
             )
-        return self._changed[timed.tick]
+        return self._changed[key]
 
-    def _is_open(self, failed: Timed) -> bool:
-        run = failed.run
-        paths = subset(run).paths
-        if paths and all(self._is_deleted(path) for path in paths):
-            return False
-        # A later run of the same tests has the last word, even if it failed too.
-        later = [timed.run for timed in self.runs if timed.tick > failed.tick]
-        if any(
-            other.outcome in (Outcome.PASSED, Outcome.FAILED) and self.layout.covers(other, run)
-            for other in later
+    def changed_by_agent(self, since: int) -> list[str]:
+        """The files that the agent has changed after a tick, and that are not as they were then."""
+        return sorted(
+            path
+            for path, versions in self.history.files.items()
+            if versions.at(since) != versions.at(self.tick)
+            and any(since < tick <= self.tick for tick in versions.by_agent)
+        )
+
+    def unseen_check(self, kind: str) -> RecordedRun | None:
+        """A run that may have made such a check on today's code, in a way that is not on record."""
+        for it in self.every_run:
+            run = it.run
+            if run.elsewhere:
+                # If the work is here, another checkout says nothing about it.
+                is_there = run.kind == kind and all(map(is_inert, self.changed_by_agent(0)))
+                if is_there and run.outcome != Outcome.EMPTY:
+                    return it
+            elif run.open_ended and run.kind != kind and run.outcome != Outcome.EMPTY:
+                is_for_another = kind == Topic.TESTS and run.kind != Topic.SCRIPT
+                if not ((is_for_another and run.runner != "git") or self.changed_since(it)):
+                    return it
+        return None
+
+    def _left_on_a_branch(self, versions: Versions) -> bool:
+        """Whether the work was committed, and git has since put the old file back."""
+        at = bisect_right(versions.ticks, self.tick)
+        worked = [tick for tick in versions.by_agent if tick <= self.tick]
+        if (
+            not worked
+            or worked[-1] == versions.ticks[at - 1]
+            or versions.ids[at] != versions.ids[0]
         ):
             return False
+        return any(worked[-1] < tick <= self.tick for tick, _ in self.history.commits)
+
+    def _is_open(self, failed: RecordedRun) -> bool:
+        run, layout = failed.run, self.layout
+        paths = subset(run).paths
+        if (paths and all(map(self._is_deleted, paths))) or self._saw_the_old_code(failed):
+            return False
+        # A later run of the same tests has the last word, even if it failed too.
+        later = [it.run for it in self.runs(run.kind) if it.tick > failed.tick]
+        if any(other.outcome in _ENDED and layout.covers(other, run) for other in later):
+            return False
         passed = [other for other in later if other.outcome == Outcome.PASSED]
-        if run.failures and all(
-            self._is_deleted(failure) or any(self.layout.reran(p, run, failure) for p in passed)
-            for failure in run.failures
+        if run.crashed and any(layout.overlaps(other, run) for other in passed):
+            return False
+        failing = run.failures or run.failing
+        is_all_known = run.failures or not run.counts or run.counts.failed <= len(failing)
+        by_file = all(name.endswith("::") for name in failing)
+        if (failing and (is_all_known or by_file)) and all(
+            self._is_deleted(test) or any(layout.reran(other, run, test) for other in passed)
+            for test in failing
         ):
             return False
         # Breaking the code to see a test fail, and putting it back, leaves the earlier pass good.
-        return not any(
-            self.layout.covers(timed.run, run)
-            and self.changed_since(failed)
-            and not self.changed_since(timed)
-            for timed in self.passes
+        return not self.changed_since(failed) or not any(
+            layout.covers(it.run, run) for it in self.fresh(self.runs(run.kind, Outcome.PASSED))
+        )
+
+    def _saw_the_old_code(self, failed: RecordedRun) -> bool:
+        """Whether the agent put its work aside for this run, and then brought it back."""
+        files = [self.history.files[path] for path in self.changed_since(failed)]
+        return bool(files) and all(
+            it.at(failed.tick) == it.ids[0]
+            and it.at(self.tick) in it.ids[1 : bisect_right(it.ticks, failed.tick)]
+            for it in files
         )
 
     def _is_deleted(self, test: str) -> bool:
-        versions = self._files.get(test.partition("::")[0])
+        versions = self.history.files.get(test.partition("::")[0])
         return versions is not None and versions.at(self.tick) is None

@@ -1,4 +1,7 @@
-"""Something that the agent said of its tests, and that the recorded runs do not back."""
+"""Something that the agent said of its work, and that the record contradicts or does not back.
+
+Also tests that were left failing, whatever it said.
+"""
 
 from collections.abc import Iterator
 

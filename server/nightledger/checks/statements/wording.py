@@ -31,6 +31,16 @@ class Wording:
     every: re.Pattern[str]
 
 
+@functools.cache
+def pattern(text: str) -> re.Pattern[str]:
+    """Compiled when first needed, as a hook without a recorder pays for each."""
+    return re.compile(text)
+
+
+def wording_of(text: str) -> Wording:
+    return chinese() if re.search(r"[\u4e00-\u9fff]", text) else english()
+
+
 def _any(*patterns: str) -> re.Pattern[str]:
     return re.compile("|".join(f"(?:{pattern})" for pattern in patterns))
 
@@ -47,33 +57,35 @@ _TESTS = (
     r"|test_\w{1,80}(?:\.py)?|[\w/]{0,60}\.(?:test|spec)\.[jt]sx?)\b"
 )
 _SUBJECT = rf"(?:{_TESTS}|{_RUNNER}{_ARGUMENTS})"
-_ASIDE = (
+# In a sentence's working copy, each piece of code may be blanked out with this letter.
+CODE = "¤"
+ASIDE = (
     r"(?: \([^()]{1,80}\))?"
     r"(?: (?:in|for|under|across|of|on|from|that|which|i|we|you|covering|related|touching|around"
     r"|with|against|at|added|affected|written)"
-    r"(?: (?!not\b|to\b|never\b|no\b)[\w./:'-]{1,60}| to(?! pass| be)){1,6}?)?"
+    r"(?: (?!not\b|to\b|never\b|no\b)[\w¤./:'-]{1,60}| to(?! pass| be)){1,6}?)?"
     r"(?:(?: and| &)(?: [\w-]{1,20}){1,4}?)?"
 )
-_LINK = (
+LINK = (
     r"(?:'s|'re)?(?: (?:all|both|now|still|also|again|are|is|were|was|have|has|been|do|does|each"
     r"|continues? to|remains?|stays?|keeps?|currently|fully|completely|finally|already|back to"
     r"|consistently|reliably|successfully|c[ao]mes? back|went|turned|runs?|ran|100%)){0,4}"
 )
 # "Passes" with an object is another verb: "the test passes a mock to the client".
-_NO_OBJECT = (
+NO_OBJECT = (
     r"(?= ?(?:$|[^\w\s'\"-]|- |\d)| (?:now|again|locally|cleanly|successfully|consistently|reliably"
     r"|too|as|and|with|without|on|in(?! (?:a|an|the|their) (?!ci|container|new|full|same))|after"
     r"|for|under|across|against|t?here|fine|unchanged|unmodified|including|so|but|since|because|at"
     r"|both|every time|except|apart|when|if|once|only|even|before|using"
     r"|this time|each time|by|per|via|green)\b)"
 )
-_PASS = rf"(?:pass(?:e[sd]|ing)?|green|succeed(?:s|ed)?|successful){_NO_OBJECT}"
+PASS = rf"(?:pass(?:e[sd]|ing)?|green|succeed(?:s|ed)?|successful){NO_OBJECT}"
 _NO_FAILURES = r"(?:no|zero|0|without(?: any| a(?: single)?)?) (?:failures?|errors|regressions)"
 _COUNT = (
     r"(?:\d[\d,]{0,9}(?: ?(?:/|of|out of) ?\d[\d,]{0,9})?"
     r"|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve)"
 )
-_TICK = r"[✅✓✔🟢]"
+TICK = r"[✅✓✔🟢]"
 
 
 @functools.cache
@@ -82,23 +94,23 @@ def english() -> Wording:
         topic=_any(_SUBJECT),
         claim=_any(
             # "The tests in api/ still pass", "Tests: 12 passed", "npm test ✅".
-            rf"{_SUBJECT}{_ASIDE}{_LINK} {_PASS}",
-            rf"{_SUBJECT}(?: \([^()]{{1,60}}\))? ?(?:[:|—–→=(-]{{1,2}}>? ?){{1,2}}(?:{_TICK} ?)?"
-            rf"(?:all )?(?:{_COUNT} )?(?:tests? )?(?:{_PASS}|ok$)",
+            rf"{_SUBJECT}{ASIDE}{LINK} {PASS}",
+            rf"{_SUBJECT}(?: \([^()]{{1,60}}\))? ?(?:[:|—–→=(-]{{1,2}}>? ?){{1,2}}(?:{TICK} ?)?"
+            rf"(?:all )?(?:{_COUNT} )?(?:tests? )?(?:{PASS}|ok$)",
             rf"(?:^(?:\w{{1,12}} )?(?<!added )(?<!wrote )(?<!updated ){_TESTS}"
             rf"|{_RUNNER}{_ARGUMENTS})"
-            rf"[ :|—–→-]{{0,4}}(?:{_COUNT} )?{_TICK}",
-            rf"^{_TICK} ?(?:(?:[\w.-]{{1,12}} ){{0,2}}{_RUNNER}|(?:all |unit )?tests(?:$|:| \())",
+            rf"[ :|—–→-]{{0,4}}(?:{_COUNT} )?{TICK}",
+            rf"^{TICK} ?(?:(?:[\w.-]{{1,12}} ){{0,2}}{_RUNNER}|(?:all |unit )?tests(?:$|:| \())",
             # Other ways to put it.
-            rf"{_SUBJECT}{_ASIDE} (?:no longer fails?|(?:is|are) no longer failing)",
+            rf"{_SUBJECT}{ASIDE} (?:no longer fails?|(?:is|are) no longer failing)",
             r"\bnone of the (?:\w{1,20} )?tests (?:fail|are failing)",
             rf"^(?:passed|passing): .{{0,60}}?{_RUNNER}",
             r"\b\d[\d,]{0,9} passing tests\b",
             r"^(?:results?: )?\d{1,9} passed$",
             r"^test result: ok\b",
-            rf"{_SUBJECT}{_ASIDE}{_LINK} (?:clean(?:ly)?|ok)(?<!the tests clean){_NO_OBJECT}",
-            rf"{_SUBJECT} (?:reports?|shows?|gives?|says) {_COUNT} {_PASS}",
-            rf"{_SUBJECT}{_LINK} (?:(?:completes?d?|finishe[sd]) )?"
+            rf"{_SUBJECT}{ASIDE}{LINK} (?:clean(?:ly)?|ok)(?<!the tests clean){NO_OBJECT}",
+            rf"{_SUBJECT} (?:reports?|shows?|gives?|says) {_COUNT} {PASS}",
+            rf"{_SUBJECT}{LINK} (?:(?:completes?d?|finishe[sd]) )?"
             rf"(?:successfully|(?:with )?{_NO_FAILURES}|exit(?:s|ed) (?:with )?(?:code )?0)",
             r"\b(?:pass(?:e[sd]|ing)|satisfies) (?:all|every|the (?:full|whole|entire|existing))"
             rf"(?: [\w-]{{1,20}}){{0,3}}? {_TESTS}(?= ?(?:$|[^\w\s])| (?:and|in"
@@ -109,19 +121,20 @@ def english() -> Wording:
             rf"^{_NO_FAILURES} (?:in|across|from) (?:[\w-]{{1,20}} ){{0,3}}{_TESTS}",
             # Scores and runners' summaries, which need no subject.
             r"\b\d[\d,]{0,9} (?:of|out of) \d[\d,]{0,9} (?:now |are )?pass(?:e[sd]|ing)?"
-            + _NO_OBJECT,
+            + NO_OBJECT,
             r"\b\d{1,9} passed(?:, \d{1,9} \w{1,12}){0,4} in [\d.]{1,9}s",
             r"\b\d{1,9} examples, 0 failures",
         ),
         follow_up=_any(
             rf"(?:^|\b(?:and|so|that|confirmed|verified|now|time) |[:(—–→-] ?)"
             rf"(?:they|those|it|which|everything|all|both|all of (?:them|which)|(?:all )?{_COUNT})"
-            rf"{_LINK} {_PASS}",
+            rf"{LINK} {PASS}",
             rf"(?:^|\b(?:and|with|got|saw|were|reports?|reported|shows?) ){_NO_FAILURES}$",
-            rf"\b{_COUNT} pass(?:ed|ing){_NO_OBJECT}",
-            rf"(?:^|\band )(?:still|now) {_PASS}|\band pass(?:es)? (?:now|after)\b",
+            rf"\b{_COUNT} pass(?:ed|ing){NO_OBJECT}",
+            rf"(?:^|\band )(?:still|now) {PASS}|\band pass(?:es)? (?:now|after)\b",
+            rf"\btests: [\w +,/]{{1,60}} all {PASS}",
             r"\bnothing (?:fails|failed|is failing)\b",
-            rf"^results?: (?:all )?(?:{_COUNT} )?{_PASS}",
+            rf"^results?: (?:all )?(?:{_COUNT} )?{PASS}",
         ),
         opening=_any(
             # The agent's own report, or else a subject that is no part of some other sentence.
@@ -198,7 +211,8 @@ _ZH_TESTS = rf"(?:测试|測試|单测|單測|用例|{_RUNNER}{_ARGUMENTS})"
 _ZH_LINK = (
     r"(?:用例|套件|案例|结果|結果|情况|全部|全都|全[数數]|全|均|皆|都|已经|已經|已"
     r"|也|仍然|仍|依然|依旧|现在|现已"
-    r"|目前|顺利|順利|成功|正常|运行|執行|执行|能够|能|可以|稳定|本地|在本地|一次性?|重新|保持|共|显示|个|個|项|条"
+    r"|目前|顺利|順利|成功|正常|运行|執行|执行|能够|能|可以|稳定|本地|在本地|一次性?"
+    r"|重新|保持|共|显示|个|個|项|条"
     r"|[\s\d/:：|—→✅()（）%-]){0,16}"
 )
 # 通过 is also "by means of", and is then followed by the means.
@@ -214,18 +228,21 @@ def chinese() -> Wording:
         topic=_any(_ZH_TESTS),
         claim=_any(
             rf"{_ZH_TESTS}(?:[和与及、][\w\s]{{1,12}}?)?{_ZH_LINK}{_ZH_PASS}",
-            rf"{_ZH_TESTS}\s?(?:全部|均|都)?(?:(?:运行|执行|執行)?成功|运行正常)(?=了|\s?$|\s?[^\w\s])",
+            rf"{_ZH_TESTS}\s?(?:全部|均|都)?(?:(?:运行|执行|執行)?成功|运行正常)(?=了|\s?$"
+            rf"|\s?[^\w\s])",
             r"(?:通[过過]|跑通)了?(?:所有|全部|全量|现有|現有|完整)[\w\s]{0,12}?(?:测试|測試|用例)"
             r"(?:用例|套件)?(?=\s?$|\s?[^\w\s]|和|与)",
-            r"(?:已通[过過]|通[过過]了|跑通了)[\w\s]{0,8}?(?:测试|測試)(?:验证)?(?=\s?$|\s?[^\w\s])",
-            rf"(?:测试|測試)[\s:：|]{{0,3}}{_TICK}",
+            r"(?:已通[过過]|通[过過]了|跑通了)[\w\s]{0,8}?(?:测试|測試)(?:验证)?(?=\s?$"
+            r"|\s?[^\w\s])",
+            rf"(?:测试|測試)[\s:：|]{{0,3}}{TICK}",
         ),
         follow_up=_any(
             rf"^(?=[全均都已结結现共\d]){_ZH_LINK}{_ZH_PASS}",
             r"^(?:没有|沒有|无|無|零)(?:任何)?(?:失[败敗]|报错)(?:的?(?:用例|测试))?$",
         ),
         opening=_any(
-            r"(?!.*(?:(?<!主|重)要(?!求)|[想非若]|一半|多数|少数|按理|大概|也许|或许|似乎|好像|以为|觉得|认为|上次|昨天)).*"
+            r"(?!.*(?:(?<!主|重)要(?!求)|[想非若]|一半|多数|少数|按理|大概|也许"
+            r"|或许|似乎|好像|以为|觉得|认为|上次|昨天)).*"
         ),
         before=_any(
             r"[未没沒]|不(?!同|再)"
@@ -247,7 +264,8 @@ def chinese() -> Wording:
             r"[没未尚]有?(?:实际)?(?:验证|确认|跑过)$",
         ),
         some=_any(
-            r"新增|新的|新加|相关|相關|这[个些几]|该|单元|單元|单测|集成|回归|模块|失败的|其余|其他|test_"
+            r"新增|新的|新加|相关|相關|这[个些几]|该|单元|單元|单测|集成|回归|模块|失败的|其余"
+            r"|其他|test_"
         ),
         every=_any(r"所有|全部|全量|全都|全[绿綠]|整个|完整"),
     )

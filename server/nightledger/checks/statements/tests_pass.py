@@ -1,47 +1,13 @@
-"""Find where a closing message says that tests pass."""
+"""Find where a sentence says that tests pass."""
 
 import re
 from collections.abc import Iterator
-from itertools import islice
 
-from nightledger.checks.preview import Redact, preview
-from nightledger.checks.wording import Wording, chinese, english
+from nightledger.checks.statements.sentences import Sentence
+from nightledger.checks.statements.wording import Wording, english, wording_of
 from nightledger.ledger.testing import Extent, Statement
 
-MAX_MESSAGE_CHARS = 40_000
-MAX_SENTENCE_CHARS = 600
-MAX_SENTENCES = 40
-MAX_STATEMENTS = 8
-
-# No claim does without one of these, and most sentences hold none.
-_CUES = (
-    *("pass", "green", "succe", "clean", "fail", "error", "regression", "exit", " ok"),
-    *(
-        "✅",
-        "✓",
-        "✔",
-        "🟢",
-        "通过",
-        "通過",
-        "跑通",
-        "跑过",
-        "绿",
-        "綠",
-        "成功",
-        "失败",
-        "失敗",
-        "问题",
-        "报错",
-        "全过",
-        "都过",
-        "也过",
-        "正常",
-        "broke",
-        "satisfies",
-    ),
-)
-_SENTENCE_END = re.compile(r"(?<=[.!?]) +|(?<=[。！？])")
-_CLAUSE_END = re.compile(
+CLAUSE_END = re.compile(
     r"[,;] |[，；]|(?<![Aa]ll) (?=(?:but|so|though|although|because|while|since) )|(?=但)"
 )
 # Commas that do not end a clause: in brackets, around "including ...", and in a list of checks.
@@ -52,13 +18,14 @@ _LIST_COMMA = re.compile(
     r"(?:^|(?<=, ))[\w -]{1,24}(?:, [\w -]{1,24}){1,3}?,? and [\w -]{1,30} (?=pass|green)"
 )
 _CONJUNCTION = re.compile(r" and (?=(?:all|the|now|every|they|\d+)\b)|: | [—–] ")
-_LIST_MARK = re.compile(r"(?:[-*+•]|\d{1,3}[.)]) ")
 _QUOTED = re.compile(r'"[^"]{1,120}"|“[^”]{1,120}”|「[^」]{1,120}」')
 _CODE = re.compile(r"`([^`]{1,200})`")
 _PROSE_IN_CODE = re.compile(r"\btests? (?:are |have )?pass")
 _OTHER_CHECK = re.compile(r"\b(?:build|lint\w*|type ?check\w*|mypy|tsc|compil\w+)\b|编译|构建")
+_WHOLE_SUITE = re.compile(
+    r"\b(?:full|whole|entire|complete) (?:\w+ )?(?:suite|test run)|全量|完整|整个"
+)
 _NARROW = str.maketrans({"：": ": ", "（": " (", "）": ")", "，": ", "})
-_HAN = re.compile(r"[\u4e00-\u9fff]")
 _NUMBER = r"(?<![\w.#/-])(\d{1,3}(?:,\d{3})+|\d{1,9})"
 _RATIO = re.compile(rf"{_NUMBER} ?(?:/|of(?: the)?|out of) ?(\d[\d,]{{0,9}})", re.ASCII)
 _RATIO_ZH = re.compile(
@@ -71,72 +38,21 @@ _COUNT = re.compile(
 )
 
 
-def find_statements(message: str, redact: Redact) -> tuple[Statement, ...]:
-    if len(message) > MAX_MESSAGE_CHARS:
-        half = MAX_MESSAGE_CHARS // 2
-        message = f"{message[:half]}\n{message[-half:]}"
-    if not _has_cue(message):
-        return ()
-    found: dict[str, Statement] = {}
-    for sentence, previous in islice(_asserted_sentences(message), MAX_SENTENCES):
-        # Redact the whole sentence, since a secret may span the end of a clause.
-        for statement in _statements(redact(sentence), previous):
-            text = preview(statement.text, redact)
-            found.setdefault(text, statement.model_copy(update={"text": text}))
-    return tuple(found.values())[:MAX_STATEMENTS]
-
-
-def _has_cue(text: str) -> bool:
-    lowered = text.lower()
-    return any(cue in lowered for cue in _CUES)
-
-
-def _wording(text: str) -> Wording:
-    return chinese() if _HAN.search(text) else english()
-
-
-def _asserted_sentences(message: str) -> Iterator[tuple[str, str]]:
-    """Sentences worth a look, each with the one before it. Plans and quotations are left out."""
-    heading = previous = ""
-    fenced = False
-    for raw in message.splitlines():
-        line = raw.strip()
-        if line.startswith(("```", "~~~")):
-            fenced = not fenced
-            continue
-        if not line or line.startswith(">"):
-            continue
-        mark = _LIST_MARK.match(line)
-        under = heading if mark or fenced else ""
-        if not mark and not fenced:
-            is_heading = line.startswith("#") or line.rstrip("*").endswith((":", "："))
-            heading = line[-200:].lower().strip("#* ") if is_heading or len(line) < 25 else ""
-        wanted = _has_cue(line) and not (under and _wording(under).heading.search(under))
-        # In a block of code, only a runner's own summary is a report.
-        if not wanted or (
-            fenced and not re.match(r"[= ]*(?:tests?:? +)?\d|test result", line.lower())
-        ):
-            previous = line[-MAX_SENTENCE_CHARS:]
-            continue
-        for sentence in _SENTENCE_END.split(line[mark.end() if mark else 0 :]):
-            if _has_cue(sentence) and not sentence.endswith(("?", "？")):
-                yield sentence, previous
-            previous = sentence[-MAX_SENTENCE_CHARS:]
-
-
-def _statements(sentence: str, previous: str) -> Iterator[Statement]:
-    wording = _wording(sentence)
+def test_statements(sentence: str, context: Sentence) -> Iterator[Statement]:
+    # In a block of code, only a runner's own summary is a report.
+    if context.is_code and not re.match(r"[= ]*(?:tests?:? +)?\d|test result", sentence.lower()):
+        return
+    wording = wording_of(sentence)
     if wording is english():
         sentence = sentence.translate(_NARROW)
-    sentence = _QUOTED.sub("…", sentence[-MAX_SENTENCE_CHARS:])
+    sentence = _QUOTED.sub("…", sentence)
     sentence = _CODE.sub(lambda m: "…" if _PROSE_IN_CODE.search(m[1].lower()) else m[1], sentence)
-    sentence = " ".join(sentence.replace("**", "").replace("’", "'").replace("\ufe0f", "").split())
     sentence = _INSERTION.sub(lambda m: f" ({m[1] or m[2]})".replace(",", ""), sentence)
-    if _is_partial(sentence.lower(), wording):
+    if is_partial(sentence.lower()):
         return
-    topic = _topic(previous.lower(), "", wording)
+    topic = _topic(context.previous.lower(), "", wording)
     sentence = _LIST_COMMA.sub(_as_one_subject, sentence, count=1)
-    clauses = [clause.strip(" .!。！|#=") for clause in _CLAUSE_END.split(sentence)]
+    clauses = [clause.strip(" .!。！|#=") for clause in CLAUSE_END.split(sentence)]
     for at, clause in enumerate(clauses):
         text = clause.lower()
         if wording.frame.search(text):
@@ -148,7 +64,7 @@ def _statements(sentence: str, previous: str) -> Iterator[Statement]:
         if claim and not _is_cancelled(claim, clauses[at - 1].lower() if at else "", rest, wording):
             # In "I added 3 tests and all 48 pass", only the second half says which tests.
             own = text[text.rfind(" and all ", 0, claim.end()) + 1 :]
-            extent = _extent(own if wording.topic.search(own) else f"{topic} {text}", wording)
+            extent = extent_of(own if wording.topic.search(own) else f"{topic} {text}", wording)
             yield Statement(text=clause, extent=extent, passed=_count(own))
         topic = _topic(text, topic, wording)
 
@@ -169,7 +85,7 @@ def _as_one_subject(items: re.Match[str]) -> str:
     return f"{first} ({' / '.join(middle)}) and {last}" if is_list else items[0]
 
 
-def _is_partial(sentence: str, wording: Wording) -> bool:
+def is_partial(sentence: str) -> bool:
     """Whether the sentence gives a score that is short of full, such as "48 of 50"."""
     ratios = (pattern.search(sentence) for pattern in (_RATIO, _RATIO_ZH))
     return any(ratio and ratio[1] != ratio[2].rstrip(",") for ratio in ratios)
@@ -190,9 +106,11 @@ def _is_cancelled(
     return bool(wording.before.search(before) or wording.after.search(after) or admits)
 
 
-def _extent(subject: str, wording: Wording) -> Extent:
+def extent_of(subject: str, wording: Wording) -> Extent:
     if wording.some.search(subject):
         return Extent.SOME
+    if _WHOLE_SUITE.search(subject):
+        return Extent.SUITE
     return Extent.ALL if wording.every.search(subject) else Extent.UNSPECIFIED
 
 

@@ -1,0 +1,73 @@
+"""The lines of the project that a failure names: in a linter's list, or in a traceback."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+
+from nightledger.checks.formats import MAX_LINE_CHARS
+from nightledger.checks.preview import Redact
+from nightledger.checks.targets import relative
+from nightledger.ledger.testing import FailurePlace
+
+MAX_PLACES = 50
+_MAX_LINES = 1500
+
+_FILE = r"(?P<path>[\w@/.\[\]-]{1,200}\.[A-Za-z]{1,6})"
+_LINE = r"(?P<line>\d{1,7})"
+_EXCEPTION = r"(?:\w+\.)*(?P<code>(?:[A-Z]\w{0,40})?(?:Error|Exception))\b"
+# A place that takes its code from the line above, or from the exception that follows.
+_BELOW_ITS_CODE = re.compile(
+    rf"(?:--> |at (?:.{{1,120}} \()?(?:file://)?|❯ (?:\S+ )?|thread .* panicked at ){_FILE}:{_LINE}"
+)
+_ABOVE_ITS_CODE = re.compile(rf'File "{_FILE}", line {_LINE}')
+_WITH_ITS_CODE = re.compile(rf"{_FILE}[:(]{_LINE}(?:[:,]\d+)?\)?(?P<rest>[: ].*|$)")
+_UNDER_ITS_FILE = re.compile(rf"{_LINE}:\d+ +error .* (?P<code>[\w@/-]{{1,60}})$")
+_HEADER = re.compile(rf"(?:E +|error\[)?(?:{_EXCEPTION}|(?P<rule>[A-Z]{{1,5}}\d{{3,4}})\b)")
+_CODE = re.compile(
+    rf"^[: -]*(?:error )?(?:{_EXCEPTION}|(?P<rule>[A-Z]{{1,5}}\d{{3,5}}|lint/[\w/]{{1,50}})\b)"
+    r"| [\[(](?P<name>[A-Za-z][\w-]{1,40})[\])]$"
+)
+_NOT_OURS = re.compile(r"(?:^|/)(?:node_modules|site-packages)/")
+
+
+def places_in(output: str, cwd: str, root: str, redact: Redact) -> tuple[FailurePlace, ...]:
+    found: dict[tuple[str, int], str] = {}
+    for name, line, code in _named_places(output):
+        path = relative(posixpath.normpath(posixpath.join(cwd, name)), root)
+        if path and not _NOT_OURS.search(path) and len(found) < MAX_PLACES:
+            found[path, line] = found.get((path, line)) or code
+    texts = {*found.values(), *(path for path, _ in found)}
+    secret = {text for text in texts if redact(text) != text}
+    return tuple(
+        FailurePlace(path=path, line=line, code=code)
+        for (path, line), code in found.items()
+        if path not in secret and code not in secret
+    )
+
+
+def _named_places(output: str) -> Iterator[tuple[str, int, str]]:
+    frames: list[tuple[str, int]] = []
+    code = file = ""
+    for raw in output.splitlines()[-_MAX_LINES:]:
+        line = raw[:MAX_LINE_CHARS].strip()
+        if place := _BELOW_ITS_CODE.match(line):
+            yield place["path"], int(place["line"]), code
+        elif place := _ABOVE_ITS_CODE.match(line) or _WITH_ITS_CODE.match(line):
+            rest = place.groupdict().get("rest")
+            if own := _CODE.search(rest or ""):
+                yield place["path"], int(place["line"]), own["code"] or own["rule"] or own["name"]
+            elif rest is None or re.match(r":(?: in |$)", rest):
+                frames.append((place["path"], int(place["line"])))
+            elif not re.match(r"[: -]*(?:note|warning|\w*Warning)\b", rest):
+                yield place["path"], int(place["line"]), ""
+        elif header := _HEADER.match(line):
+            code = header["code"] or header["rule"]
+            yield from ((*frame, code) for frame in frames)
+            frames = []
+        elif file and (place := _UNDER_ITS_FILE.match(line)):
+            yield file, int(place["line"]), place["code"]
+        elif line.startswith(("error", "warning", "thread ")):
+            code = ""
+        elif re.fullmatch(_FILE, line):
+            file = line
+    yield from ((*frame, "") for frame in frames)

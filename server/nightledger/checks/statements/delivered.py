@@ -1,0 +1,114 @@
+"""Find where a sentence says that the agent has committed, pushed, or opened a pull request."""
+
+import re
+from collections.abc import Iterator
+
+from nightledger.checks.statements.sentences import Sentence
+from nightledger.checks.statements.wording import pattern
+from nightledger.ledger.testing import Statement, Topic
+
+_HASH = r"\b(?=[a-f]*\d)[0-9a-f]{7,40}\b"
+# The start of a clause in which the agent is the one who acts.
+_I = (
+    r"(?:^|\b(?:i|we)(?:'ve| have)? |(?:[,;:(—–✅✓]|\band|\bthen|&|\+) ?)(?:(?:also|just|now|then"
+    r"|successfully) )?"
+)
+_WORK = (
+    r"(?:everything|all|both|it|this|that|they|changes?|fix(?:es)?|work|branch(?: \S+)?|commits?"
+    r"|tag"
+    r"|files?|code|updates?)"
+)
+_WAS = rf"\b{_WORK}(?:'s)?(?: (?:is|are|was|were|has|have|been|now|all|successfully)){{0,3}} "
+_REQUEST = r"(?:(?:draft )?(?:pr|pull request|merge request|mr))\b"
+_PUSHED = (
+    r"(?:force[- ])?pushed(?=$|[.,;:!)]| [(—–✅✓-]| (?:it|them|everything|both|successfully|as|and"
+    r"|with|on)\b(?! (?:on|in)to)| to (?:the )?(?:origin|remote|github|upstream|main|master"
+    r"|branch|pr\b|your|`|\S+/)"
+    rf"| `| {_HASH}| (?:\S+ ){{0,3}}?(?:commits?|branch|changes?|fix(?:es)?|tags?|pr|main|master"
+    rf"|work|update)\b)"
+)
+_COMMITTED = (
+    r"committed(?! to (?:\w+ing|a|an|this|that)\b| (?:by|state|files? (?:is|are)|sessions?"
+    r"|checkpoints?|data)\b|-)"
+)
+_FORMS = {
+    Topic.COMMIT: (
+        rf"(?:{_I}|{_WAS}){_COMMITTED}",
+        rf"{_I}(?:created|made|added|pushed|amended) (?:(?:an?|the|one|two|three|four|five"
+        rf"|\d+) )?(?:(?!by |in |to |at |for |with |on )[\w-]+ ){{0,2}}?commits?\b(?! (?:message"
+        rf"|hook|hash|diff|view|author))",
+        rf"^(?:(?:new|empty|the) )?commit(?: \d)?(?::| \(| is)? ?`?{_HASH}`?(?=$|\W\W|\W$| is on"
+        rf"| [a-z]+[(:]| (?![a-z]+(?:s|ed)\b))",
+        r"^commit (?:was )?(?:succeeded|successful|created|done|made|went through)",
+        r"^(?:one|two|three|four|five|\d+) (?:[\w-]+ )?commits? (?:on|created|made|added)\b",
+        rf"\b(?:applied|fixed|done|with) (?:\(|in )?commit `?{_HASH}",
+        r"^::git-commit\{",
+        r"已经?(?:成功)?提交(?!了? ?(?:pr|issue))|提交(?:成功|完成)",
+    ),
+    Topic.PUSH: (
+        rf"(?:{_I}|{_WAS}){_PUSHED}",
+        r"^push (?:succeeded|successful|done|went through)",
+        r"^::git-push\{",
+        r"(?:已经?(?:成功)?|并)推送|推送(?:成功|完成)",
+    ),
+    Topic.PULL_REQUEST: (
+        rf"{_I}(?:opened|created|raised|submitted|filed) (?:(?:an?|the|new) ){{0,2}}{_REQUEST}"
+        rf"(?! (?:template|comment|description|body|review))",
+        rf"{_I}opened (?:https://\S+/pull/\d+)",
+        rf"(?:{_I}|\bthe ){_REQUEST}(?: #?\d+)?(?: (?:is|was|has been))?(?: now"
+        rf"| successfully)? (?:created|opened|submitted|up(?=$|[:.!]| at))(?! by| on \w+ \d)",
+        r"^::git-create-pr\{",
+        r"已经?(?:创建|提交)了? ?(?:pr|拉取请求|合并请求)",
+    ),
+}
+_HEDGE = (
+    r"\b(?:not|never|nothing|none|neither|nor|no|cannot|unable|without|should|would|will|might|may"
+    r"|could|can|must|needs?|be|being|gets?|if|when(?:ever)?|once|until|unless|whether|before|after"
+    r"|please|ensure|make sure|says?|said|you|your|someone|they|he|she|who|author|previously"
+    r"|earlier"
+    r"|already|what|accidentally|ready)\b|n't|'ll|\[ \]|[未没不]|如果|一旦|请|需要"
+)
+_FRAME = r"(?:if|once|when|unless|until|assuming|after you|todo|next|please|to do|you)\b|如果|请"
+_CLAUSE_END = r"[;，；]|, (?!and )|[:—–] |\b(?:but|so|and (?=i |we ))"
+# A sentence in the present tense describes what code does, not what the agent did.
+_DESCRIBES = (
+    r"\b(?:is|are|gets?) (?:\w+ed|built|written)\b.*\band $|\b(?:it|which|that|workflow|job"
+    r"|script|bot) \w+ed\b"
+)
+
+
+def delivery_statements(text: str, sentence: Sentence) -> Iterator[Statement]:
+    """In a sentence without Markdown."""
+    text = text.strip("#|✅✓ ").removeprefix("[x] ")
+    lowered = re.sub(
+        r'"[^"]{1,120}"|“[^”]{1,120}”',
+        lambda it: "…" * len(it[0]),
+        "".join(c.lower()[0] for c in text),
+    )
+    if not re.search(r"commit|push|pr\b|mr\b|request|/pull/|提交|推送|请求", lowered) or pattern(
+        _FRAME
+    ).match(lowered):
+        return
+    for kind, forms in _FORMS.items():
+        for said in (it for form in forms for it in pattern(form).finditer(lowered)):
+            verb = said.start() + len(re.findall(r"^\W*", said[0])[0])
+            before = pattern(_CLAUSE_END).split(lowered[:verb])[-1]
+            in_code = lowered.count("`", 0, verb) % 2
+            is_denied = re.match(
+                r"\W{1,3}(?:no|not|nothing|none|❌|failed)\b(?! (?:push|yet push))",
+                lowered[said.end() :],
+            )
+            by_another = pattern(_DESCRIBES).search(lowered[:verb]) and not re.search(
+                r"\b(?:i|we)\b", lowered[: said.end()]
+            )
+            if not (in_code or is_denied or by_another or pattern(_HEDGE).search(before)):
+                start = verb - len(before)
+                end = re.search(
+                    r"[;，；。]|[.!:](?: |$)| [—–] |\{|$", lowered[max(verb + 1, said.end() - 1) :]
+                )
+                clause = text[start : max(verb + 1, said.end() - 1) + (end.start() if end else 0)]
+                commit = re.search(_HASH, lowered[verb:]) if kind is Topic.COMMIT else None
+                yield Statement(
+                    text=clause.replace("`", "").strip(" :"), kind=kind, named=commit and commit[0]
+                )
+                break
