@@ -87,6 +87,7 @@ class Claude:
             failure=(text(payload, "error", "error_type") or "unknown") if has_failed else None,
             settled_calls=_ids(payload, "tool_calls", "tool_use_id") or (),
             finished_jobs=_finished_jobs(payload, said if notified else ""),
+            job_statuses=_job_statuses(said if notified else ""),
             running_jobs=_ids(payload, "background_tasks", "id", "task_id"),
         )
 
@@ -147,6 +148,13 @@ def _outcome(payload: Payload) -> ToolOutcome:
         code, stopped = int(status[1]) if status else None, payload.get("is_interrupt") is True
         return ToolOutcome(True, code, duration, error, interrupted=stopped)
     response = section(payload, "tool_response")
+    if payload.get("tool_name") == "Read":
+        return ToolOutcome(False, None, duration, text(section(response, "file"), "content") or "")
+    if payload.get("tool_name") in ("TaskOutput", "BashOutput"):
+        task = section(response, "task") or response
+        output = "\n".join(filter(None, (text(task, it) for it in ("output", "stdout", "stderr"))))
+        of_job = text(section(payload, "tool_input"), "task_id", "bash_id")
+        return ToolOutcome(False, number(task, "exitCode"), duration, output, of_job=of_job)
     job = text(response, "backgroundTaskId", "taskId")
     if job is None and section(payload, "tool_input").get("run_in_background") is True:
         job = text(payload, "tool_use_id")
@@ -160,6 +168,12 @@ def _ids(payload: Payload, name: str, *keys: str) -> tuple[str, ...] | None:
     if not isinstance(payload.get(name), list):
         return None
     return tuple(text(item, *keys) or "" for item in sections(payload, name))
+
+
+def _job_statuses(notification: str) -> tuple[tuple[str, int], ...]:
+    ended = r"<task-id>([^<]{1,200})<.{0,2000}?exit code (\d{1,3})\)?</summary>"
+    notices = (re.search(ended, it, re.DOTALL) for it in notification.split(_NOTIFICATION)[:50])
+    return tuple((notice[1], int(notice[2])) for notice in notices if notice)
 
 
 def _finished_jobs(payload: Payload, notification: str) -> tuple[str, ...]:

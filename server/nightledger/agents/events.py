@@ -109,6 +109,8 @@ class Event:
     continues: bool = False
     settled_calls: tuple[str, ...] = ()
     finished_jobs: tuple[str, ...] = ()
+    # The exit status of each finished job, where the agent gives it.
+    job_statuses: tuple[tuple[str, int], ...] = ()
     running_jobs: tuple[str, ...] | None = None
     leaves_calls_running: bool = False
     may_repeat: bool = False

@@ -31,6 +31,8 @@ class Code(StrEnum):
     TESTS_NOW_FAILING = "tests-now-failing", Severity.ERROR
     CHECK_FAILING = "check-failing", Severity.ERROR
     TESTS_FAILING = "tests-failing", Severity.ERROR
+    STATEMENT_FALSE = "statement-false", Severity.ERROR
+    STATEMENT_UNBACKED = "statement-unbacked", Severity.WARNING
     TESTS_UNBACKED = "tests-unbacked", Severity.WARNING
     TESTS_STALE = "tests-stale", Severity.WARNING
     TESTS_WEAKENED = "tests-weakened", Severity.WARNING

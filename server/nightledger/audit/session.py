@@ -16,6 +16,7 @@ from nightledger.checks.judging import TestEvidence
 from nightledger.facts.paths import is_named
 from nightledger.ledger.records import (
     PERSONAL,
+    UNCLAIMED,
     Change,
     EntryKind,
     Gap,
@@ -121,6 +122,8 @@ class SessionAudit:
         if record.facts.interrupted:
             self.turn_ends[self.turns] = record.seq
         self.turns += record.kind == Kind.TURN_START and not record.facts.synthetic
+        if record.facts.summary:
+            self.tests.summed_up(record.facts.summary)
         if record.kind == Kind.TURN_END:
             self.turn_ends[self.turns] = record.seq
             self.tests.said(record.seq, record.facts.statements)
@@ -185,11 +188,13 @@ class SessionAudit:
         for guard in facts.guards:
             state = self.guards.setdefault(guard.path, GuardState(guard.before, guard.before))
             state.apply(guard, self.attribution.mark(seq, guard.path, guard.cause))
-        runs = facts.tests if record.session == self.session else ()
+        runs = (*facts.tests, *facts.checks) if record.session == self.session else ()
         self.tests.ran(seq, (run for run in runs if run.writes_after))
         for change in changes:
             self._note_change(change)
         self.tests.ran(seq, (run for run in runs if not run.writes_after))
+        if facts.commits and self.is_open and record.session in (None, self.session):
+            self.tests.committed(seq)
 
     def _note_change(self, change: Change) -> None:
         before, after = (e.id if e and e.tracked else None for e in (change.before, change.after))
@@ -198,7 +203,9 @@ class SessionAudit:
         for step in filter(None, map(self.steps.get, change.cause.calls)):
             step.paths.append(intern(change.path))
         if self.is_open and not change.rewords:
-            self.tests.changed(change.path, before, after)
+            cause = change.cause
+            own = self.session in cause.sessions and cause.origin in (*UNCLAIMED, Origin.EDIT)
+            self.tests.changed(change.path, before, after, by_agent=own)
 
     def _review(self, seq: int, review: Review) -> None:
         """A review binds to the marks that are there now. A later change makes new ones."""

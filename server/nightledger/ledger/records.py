@@ -13,7 +13,7 @@ from pydantic import AfterValidator, ConfigDict, Field, with_config
 
 from nightledger.ledger.model import Model
 from nightledger.ledger.own_runs import Proved, Verified
-from nightledger.ledger.testing import Statement, TestRun
+from nightledger.ledger.testing import CheckRun, Statement, Summary
 
 FORMAT_VERSION = 1
 LINE_KEY_CHARS = 8
@@ -445,8 +445,10 @@ class Facts(Model):
     amendments: tuple[Amendment, ...] = ()
     commits: tuple[Commit, ...] = ()
     reflog: Annotated[str, Field(pattern="^[0-9]{1,15}(:|$)")] | None = None
-    tests: tuple[TestRun, ...] = ()
+    tests: tuple[CheckRun, ...] = ()
+    checks: tuple[CheckRun, ...] = ()
     statements: tuple[Statement, ...] = ()
+    summary: Summary | None = None
     assertions: tuple[Assertion, ...] = ()
     nudged: bool = False
     checkpoint: str | None = None

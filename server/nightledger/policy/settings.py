@@ -90,6 +90,7 @@ class Settings(Section):
     retention: Annotated[Retention, BeforeValidator(_as_section)] = Retention()
     tests: Annotated[TestSettings, BeforeValidator(_as_section)] = TestSettings()
     checks: Annotated[tuple[ShellLine, ...], BeforeValidator(as_list), Field(max_length=50)] = ()
+    shell_writes: Literal["unclaimed", "named"] = "unclaimed"
     on_stop: Literal["report", "nudge"] = "report"
     trusted_keys: Annotated[tuple[PublicKey, ...], BeforeValidator(as_list)] = ()
     require_receipt: RequireReceipt | None = None

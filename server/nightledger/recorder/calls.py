@@ -7,7 +7,6 @@ from collections import deque
 from dataclasses import replace
 
 from nightledger.agents.events import Event, Moment, Power, ToolOutcome, ToolUse
-from nightledger.checks.runs import read_runs
 from nightledger.facts.edits import EditClaim
 from nightledger.facts.intent import Intent, Move, action_of, intent_of
 from nightledger.facts.previews import command_preview
@@ -15,6 +14,7 @@ from nightledger.ledger.records import UNNAMED, CallResult, Job, Kind, Process, 
 from nightledger.policy.redaction import preview
 from nightledger.recorder import duplicates
 from nightledger.recorder.apply_rules import RuleChecker, RuleResult
+from nightledger.recorder.check_runs import CheckRecorder
 from nightledger.recorder.journal import Journal
 from nightledger.recorder.new_record import NewFacts, NewFields
 from nightledger.recorder.run_signs import signs_of
@@ -38,8 +38,7 @@ class Calls:
         self._journal = journal
         # For each open shell call: its text, what that parses to, and when it began.
         self._scripts: dict[int, tuple[str, Script, float]] = {}
-        # By session and job: the commands in the background, whose output may be fetched later.
-        self._in_background: dict[tuple[str, str], Script] = {}
+        self.checks = CheckRecorder(journal)
         # The session and id of each call whose end has overtaken its announcement.
         self._ended_early: deque[tuple[str, str]] = deque(maxlen=_MAX_REMEMBERED)
 
@@ -94,20 +93,7 @@ class Calls:
         )
         if script and (outcome.job or intent.detaches):
             facts["job"] = self._job(seq, outcome, began, session.process, hook_pid)
-        if script and outcome.job:
-            self._in_background[event.session, outcome.job] = script
-        elif outcome.of_job:
-            fetched = self._in_background.pop((event.session, outcome.of_job), None)
-            script = None if outcome.exit_code is None else fetched
-        if script:
-            facts["tests"] = read_runs(
-                script,
-                root=str(journal.project.root),
-                output=outcome.output,
-                exit_code=outcome.exit_code,
-                extra=journal.settings.tests.commands,
-                redact=journal.redact,
-            )
+        facts |= self.checks.after_call(event, script)
         journal.append(Kind.CALL_END, facts, **fields)
         self.forget_closed()
         return checked
@@ -133,8 +119,6 @@ class Calls:
 
     def forget_closed(self) -> None:
         journal = self._journal
-        for key in list(self._in_background)[:-_MAX_REMEMBERED]:
-            del self._in_background[key]
         still_open = {seq for session in journal.state.sessions.values() for seq in session.calls}
         for seq in journal.intents.keys() - still_open:
             del journal.intents[seq]

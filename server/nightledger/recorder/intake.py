@@ -6,14 +6,13 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from nightledger.agents.events import Event, Moment, Reply
-from nightledger.checks.statements import find_statements
-from nightledger.facts.assertions import find_assertions
 from nightledger.ledger.records import Kind, Process, Role, Task
 from nightledger.policy.globs import glob_problem
 from nightledger.policy.redaction import preview, redact
 from nightledger.recorder import duplicates, sessions
 from nightledger.recorder.apply_rules import RuleResult, is_refusal
 from nightledger.recorder.calls import Calls
+from nightledger.recorder.closing_message import record_closing_message
 from nightledger.recorder.journal import Journal
 from nightledger.recorder.new_record import NewFacts, NewFields
 from nightledger.recorder.wire import Request
@@ -207,6 +206,7 @@ class Intake:
         else:
             facts |= sessions.settle(journal, event.session)
         facts |= {"synthetic": event.continues, "jobs_ended": self._finished_jobs(event)}
+        facts |= self._calls.checks.after_notice(event)
         fields["digests"] |= journal.texts(facts).keep(
             Role.PROMPT, event.text, fields["event"] or ""
         )
@@ -227,11 +227,7 @@ class Intake:
         """Keep a reply, and find what it claims."""
         journal = self._journal
         fields["digests"] |= journal.texts().keep(Role.REPLY, event.text, fields["event"] or "")
-        text = event.last_message or event.text
-        return {
-            "statements": find_statements(text, journal.redact),
-            "assertions": find_assertions(text, journal.redact),
-        }
+        return record_closing_message(journal, event.session, event.last_message or event.text)
 
     def _turn_end(self, event: Event, fields: NewFields, facts: NewFacts, hook: int) -> str | None:
         journal = self._journal

@@ -24,7 +24,7 @@ from nightledger.ledger.records import (
     Task,
     ToolCall,
 )
-from nightledger.ledger.testing import Statement, TestRun
+from nightledger.ledger.testing import CheckRun, Statement, Summary
 
 
 class NewFacts(TypedDict, total=False):
@@ -48,8 +48,10 @@ class NewFacts(TypedDict, total=False):
     amendments: Sequence[Amendment]
     commits: Sequence[Commit]
     reflog: str | None
-    tests: Sequence[TestRun]
+    tests: Sequence[CheckRun]
+    checks: Sequence[CheckRun]
     statements: Sequence[Statement]
+    summary: Summary | None
     assertions: Sequence[Assertion]
     nudged: bool
     checkpoint: str | None

@@ -54,6 +54,9 @@ class OpenSession:
     calls: dict[int, ToolCall] = field(default_factory=dict)
     jobs: dict[int, Job] = field(default_factory=dict)
     edited: set[str] = field(default_factory=set)
+    # Of those, the files that it created, and those with a shell change that has no reason yet.
+    created: set[str] = field(default_factory=set)
+    undisclosed: set[str] = field(default_factory=set)
     commits: list[Commit] = field(default_factory=list)
     tail: list[tuple[int, Cause]] = field(default_factory=list)
     provisional: dict[int, list[tuple[int, Cause, Cause]]] = field(default_factory=dict)
@@ -124,6 +127,8 @@ class RecorderState:
                 session.provisional.pop(seq, None)
             for seq in facts.jobs_ended:
                 session.jobs.pop(seq, None)
+            if facts.review and not (facts.review.accepted or facts.review.seqs):
+                session.undisclosed.difference_update(facts.review.paths)
         if facts.rollback:
             cause = facts.rollback.cause
             self.restoring = {restore.path: (restore, cause) for restore in facts.rollback.restores}
@@ -173,6 +178,10 @@ class RecorderState:
                 if cause.origin != Origin.VCS:
                     for session in self._named(cause):
                         session.edited.add(change.path)
+                        if change.before is None and change.source is None:
+                            session.created.add(change.path)
+                        if cause.origin in UNCLAIMED:
+                            session.undisclosed.add(change.path)
         for guard in record.facts.guards:
             if guard.after is None:
                 self.guards.pop(guard.path, None)

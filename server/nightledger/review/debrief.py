@@ -44,6 +44,8 @@ class Debrief:
     steps: tuple[Step, ...] = ()
     checkpoints: tuple[tuple[int, datetime, str], ...] = ()
     statements: tuple[Judged, ...] = ()
+    # The changed files that a closing message names, or None if none was read.
+    mentioned: frozenset[str] | None = None
     reruns: tuple[TestRun, ...] = ()
     checks: tuple[OwnCheck, ...] = ()
     proof: Proved | None = None
@@ -113,6 +115,7 @@ def debrief_of(
         steps=steps,
         checkpoints=tuple(audit.checkpoints),
         statements=judgement.statements,
+        mentioned=judgement.mentioned,
         reruns=tuple(repeat.again for repeat in repeats),
         checks=tuple(check for _, check in audit.own_runs.checks),
         proof=audit.own_runs.proof[1] if audit.own_runs.proof else None,

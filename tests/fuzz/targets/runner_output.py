@@ -3,8 +3,9 @@
 import json
 from contextlib import nullcontext
 
-from nightledger.checks.runs import read_rerun, read_runs
+from nightledger.checks.runs import read_checks, read_rerun
 from nightledger.checks.statements import find_statements
+from nightledger.checks.tasks import ProjectFiles
 from nightledger.ledger.testing import Outcome
 from nightledger.shell.parsing import parse
 from tests.fuzz.targets import DATA
@@ -28,7 +29,7 @@ def _check(data):
     script = parse(command, "/project")
     for status in (0, 1, None):
         found = {"output": output, "exit_code": status, "redact": str}
-        for run in read_runs(script, root="/project", extra=(), **found):
+        for run in read_checks(script, ProjectFiles("/project"), extra=(), **found):
             for result in (run, read_rerun(run, **found)):
                 assert not (
                     result.outcome == Outcome.PASSED and result.counts and result.counts.failed

@@ -2,7 +2,8 @@
 
 from contextlib import nullcontext
 
-from nightledger.checks.runs import read_runs
+from nightledger.checks.runs import read_checks
+from nightledger.checks.tasks import ProjectFiles
 from nightledger.facts.intent import action_of, intent_of
 from nightledger.facts.previews import command_preview
 from nightledger.ledger.testing import MAX_TEXT_CHARS
@@ -41,8 +42,13 @@ def _check(data):
     intent = intent_of(script, _SETTINGS, _relative)
     assert not any(".." in path.split("/") for path in intent.removes)
     for status in (0, 1):
-        read_runs(
-            script, root=_ROOT, output="1 passed in 1s", exit_code=status, extra=(), redact=str
+        read_checks(
+            script,
+            ProjectFiles(_ROOT),
+            output="1 passed in 1s",
+            exit_code=status,
+            extra=(),
+            redact=str,
         )
 
 
