@@ -83,7 +83,8 @@ def _morning(stage: Stage) -> None:
     require(verified.returncode == 0, "verify raised a false alarm", verified.stdout)
     report = Report(project.json("debrief", "--session", session))
     stage.invariants.changes_are_reported(session, report)
-    project.run("rollback", "--session", session, "--apply")
+    # What a killed hook left outside any call could be a person's, and would be kept.
+    project.run("rollback", "--session", session, "--apply", "--force")
     before, after = stage.night.at_session_start, project.snapshot()
     different = {path for path in before | after if before.get(path) != after.get(path)}
     different -= stage.invariants.shared_paths(session)

@@ -79,7 +79,7 @@ def test_only_can_be_repeated_and_takes_turns(project, agent):
     project.run("rollback", "--only", calls[0], "--only", calls[2], "--apply")
     assert project.read("src/app.py") == app_with(four=40, eight=80, ten=100)
 
-    project.run("rollback", "--only", "turn:2", "--apply")
+    project.run("rollback", "--only", "turn:2", "--apply", "--force")
     assert project.read("src/app.py") == app_with(four=40, ten=100)
     assert not (project / "src/by_a_job.txt").exists()
 

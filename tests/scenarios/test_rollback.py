@@ -383,18 +383,51 @@ def test_what_is_not_covered_is_left_alone(project, agent):
     assert (project / "src/huge").stat().st_size == 2 * 1024**3
 
 
-def test_merged_commits_are_reversed_too(project):
-    project.git("switch", "-qc", "feature")
-    project.seed({"docs/guide.md": "# Guide\n"})
-    project.git("switch", "-q", "main")
-    before = project.snapshot()
+def test_pulled_commit_stays_and_the_edit_goes(project, make_project):
+    colleague = make_project("colleague")
+    colleague.git("clone", "-q", str(project.root), ".")
+    colleague.git("rm", "-rq", "infra")
+    colleague.seed({"docs/guide.md": "# Guide\n", "src/app.py": APP + "theirs = 13\n"})
     agent = project.agent()
-    agent.bash("git merge feature")
+    agent.bash("git pull -q ../colleague main")
+    agent.edit("src/app.py", "two = 2", "two = 22")
     agent.stop()
 
     project.run("rollback", "--apply")
 
-    assert project.snapshot() == before
+    assert project.git("status", "--porcelain") == ""
+    assert not (project / "infra").exists()
+
+
+def test_what_was_moved_in_or_popped_stays_on_disk(project):
+    project.append("README.md", "Stashed.\n")
+    project.git("stash")
+    project.write("build/results.csv", "ignored\n")
+    project.write("../notes.txt", "outside\n")
+    agent = project.agent(NIGHTLEDGER_RESIDENT="0")
+    project.run("stop")
+    agent.bash("mv build/results.csv ../notes.txt src/ && git stash pop && seq 3 > src/own.txt")
+    agent.stop()
+
+    project.run("rollback", "--apply")
+
+    assert project.read("build/results.csv") + project.read("../notes.txt") == "ignored\noutside\n"
+    assert project.git("status", "--porcelain") == "M README.md"
+
+
+def test_file_that_a_person_writes_while_a_job_is_left_running_stays(project, agent):
+    agent.edit("src/app.py", "two = 2", "two = 22")
+    agent.bash("nohup sh -c 'until [ -e ../done ]; do sleep 0.1; done' > /dev/null 2>&1 &")
+    agent.stop()
+    project.write("src/mine.py", "mine = 1\n")
+
+    try:
+        said = project.says("rollback", "--apply")
+    finally:
+        project.write("../done", "")
+
+    assert (project.read("src/mine.py"), project.read("src/app.py")) == ("mine = 1\n", APP)
+    assert "src/mine.py" in said
 
 
 def test_running_turn_needs_force(project, agent):

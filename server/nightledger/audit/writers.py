@@ -23,6 +23,10 @@ class Writers:
             if facts.result and facts.tests:
                 self._writes[facts.result.call] = None
 
+    def names(self, call: int) -> tuple[str, ...] | None:
+        """All that the call can write. None means anything."""
+        return self._writes.get(call)
+
     def able(self, cause: Cause, path: str) -> list[int]:
         """The cause's calls that could have written the path, or made a folder on the way to it."""
         return [

@@ -10,6 +10,7 @@ from nightledger.errors import NightledgerError
 from nightledger.facts.paths import is_within
 from nightledger.history.reversal import Choice, Chooser
 from nightledger.ledger.records import PERSONAL, UNCLAIMED, Cause, Change, Kind, Origin, Record
+from nightledger.system.files import folders_above
 
 
 @dataclass(frozen=True)
@@ -36,17 +37,27 @@ class Selection:
 
 
 def chooser(
-    audits: Sequence[SessionAudit], selection: Selection, records: Sequence[Record]
+    audits: Sequence[SessionAudit],
+    selection: Selection,
+    records: Sequence[Record],
+    rewinds: Collection[int],
 ) -> Chooser:
+    """`rewinds` has the records in which a reset took commits off the branch."""
     writers, chosen = Writers(records), {audit.session for audit in audits}
     names = with_other_names(selection.paths, records)
     unclaimed = _Unclaimed(audits) if selection.unclaimed else None
     last_events = {record.session: record.seq for record in records if record.agent}
     is_pointed_at = selection.unclaimed or selection.only is not None
+    pulled = brought_in(records, rewinds)
+    pulled_folders = {(seq, folder) for seq, path in pulled for folder in folders_above(path)}
 
     def choose(seq: int, change: Change, cause: Cause) -> Choice:
         sessions = {*writers.sessions(cause, change.path)}
         if not sessions & chosen or cause.origin in PERSONAL:
+            return Choice.KEEP
+        if cause.origin == Origin.VCS and (seq, change.path) in pulled:
+            return Choice.KEEP
+        if _makes_or_drops_folder(change) and (seq, change.path) in pulled_folders:
             return Choice.KEEP
         # An interrupted turn has no closing event. What came after its last one may be a person's.
         is_late = all(seq > last_events.get(name, -1) for name in sessions & chosen)
@@ -61,6 +72,21 @@ def chooser(
         return Choice.DISPUTED if choice is Choice.REVERSE and is_disputed else choice
 
     return choose
+
+
+def brought_in(records: Iterable[Record], rewinds: Collection[int]) -> set[tuple[int, str]]:
+    """The record and path of each change that other people's commits made.
+
+    What a reset threw away is none, unless it only takes back what had come in before.
+    """
+    found, paths = set(), set[str]()
+    for record in records:
+        for change in record.facts.changes:
+            is_thrown_away = record.seq in rewinds and change.path not in paths
+            if change.cause.origin == Origin.VCS and not is_thrown_away:
+                found.add((record.seq, change.path))
+                paths.add(change.path)
+    return found
 
 
 def picked_record(audit: SessionAudit, seq: int, records: Sequence[Record]) -> Picked:

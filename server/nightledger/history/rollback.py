@@ -1,23 +1,14 @@
 """Roll back, and undo a rollback."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import reduce
-from operator import or_
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
-from nightledger.audit.findings import LineRange
 from nightledger.errors import NightledgerError, RefusedError
-from nightledger.history.choosing import (
-    Picked,
-    Selection,
-    chooser,
-    is_chosen,
-    picked_record,
-    picked_turn,
-    sessions_at_work,
-)
-from nightledger.history.points import record_number, session_at, start_point, turn_number
-from nightledger.history.reversal import Conflict, Plan, plan_rollback, plan_undo, within_lines
+from nightledger.history import surroundings
+from nightledger.history.only_copy import Doubt, Homecoming
+from nightledger.history.planning import Intention, intention_for
+from nightledger.history.request import RollbackRequest as RollbackRequest
+from nightledger.history.reversal import Conflict, plan_undo
 from nightledger.ledger.files import ledger_files
 from nightledger.ledger.records import (
     Cause,
@@ -30,7 +21,6 @@ from nightledger.ledger.records import (
     Rollback,
     any_tracked,
 )
-from nightledger.names import SETTINGS_FILE
 from nightledger.recorder import remote
 from nightledger.recorder.requests import Answer, RecorderCommand
 from nightledger.store.pruned import check_restorable
@@ -40,31 +30,10 @@ from nightledger.worktree.contents import flush
 
 
 @dataclass(frozen=True)
-class RollbackRequest:
-    """What to take back. By default, all that the session's agent did.
-
-    `to` is a point: only what came after it goes. `only` names calls by a record's number,
-    and turns as `turn:N`. `lines` keeps to some lines of the one file in `paths`, as it is now.
-    `all_sessions` takes back what any session did after the point.
-    """
-
-    session: str | None = None
-    to: str | None = None
-    paths: Sequence[str] = ()
-    lines: LineRange | None = None
-    only: Sequence[str] = ()
-    unclaimed: bool = False
-    undo: bool = False
-    apply: bool = False
-    force: bool = False
-    all_sessions: bool = False
-
-
-@dataclass(frozen=True)
 class RollbackResult:
     """`left_alone` has the changed paths that are not stored. `seq` is the rollback's record.
 
-    `others` has the other sessions that changed files since the point. Their work stays.
+    The fields after that are those of `Intention`.
     """
 
     session: str | None
@@ -74,6 +43,10 @@ class RollbackResult:
     applied: bool = False
     seq: int | None = None
     others: tuple[str, ...] = ()
+    kept: Mapping[str, Doubt] = field(default_factory=dict)
+    homecomings: tuple[Homecoming, ...] = ()
+    pulled: tuple[str, ...] = ()
+    branches: tuple[str, ...] = ()
 
     def failed(self, request: RollbackRequest) -> bool:
         """Force settles a conflict of content, but nothing that cannot be saved is overwritten."""
@@ -90,35 +63,32 @@ def rollback(store: Store, request: RollbackRequest) -> RollbackResult:
     store.refresh()
     _check(store, request, answer)
     last = last_rollback(store)
-    earlier = last.facts.rollback.restores if last and last.facts.rollback else ()
-    if request.apply:
-        restore.sweep(root, (r.path for r in earlier))
-    others: tuple[str, ...] = ()
-    if not request.undo:
-        sessions, plan, others = _plan(store, request)
-    elif last and last.facts.rollback:
-        cause = last.facts.rollback.cause
-        own = (last.session,) if last.session else ()
-        sessions = cause.sessions if cause.origin == Origin.ROLLBACK else own
-        check_restorable(store, last.seq)
-        plan = plan_undo(earlier, store.records(last.seq + 1), store.contents)
-    else:
-        raise NightledgerError(
-            "There is no rollback to undo. `nightledger log` shows what was done."
-        )
+    if request.apply and last and last.facts.rollback:
+        restore.sweep(root, (r.path for r in last.facts.rollback.restores))
+    intention = _undoing(store, last) if request.undo else intention_for(store, request)
+    plan, sessions = intention.plan, intention.sessions
     fitting, blocked = restore.fit_to_disk(root, plan.restores)
     conflicts = (
         *(conflict for conflict in plan.conflicts if conflict.path not in blocked),
         *(Conflict(path, reason) for path, reason in sorted(blocked.items())),
     )
-    session = sessions[-1] if sessions else None
-    outcome = RollbackResult(session, tuple(fitting), conflicts, plan.uncovered, others=others)
-    if not request.apply or (conflicts and not request.force) or not (fitting or request.undo):
+    outcome = RollbackResult(
+        sessions[-1] if sessions else None,
+        tuple(fitting),
+        conflicts,
+        plan.uncovered,
+        others=intention.others,
+        kept=intention.kept,
+        homecomings=intention.homecomings,
+        pulled=intention.pulled,
+        branches=intention.branches,
+    )
+    has_work = fitting or outcome.homecomings or request.undo
+    if not (request.apply and has_work) or (conflicts and not request.force):
         return outcome
     cause = answer.caller or Cause(origin=Origin.ROLLBACK, sessions=sessions)
-    undoes = last.seq if last and request.undo else None
-    facts = Rollback(restores=outcome.restores, cause=cause, undoes=undoes)
-    return replace(outcome, applied=True, seq=_apply(store, session, facts))
+    undone = last if request.undo else None
+    return replace(outcome, applied=True, seq=_apply(store, outcome, cause, undone))
 
 
 def last_rollback(store: Store) -> Record | None:
@@ -150,7 +120,7 @@ def _check(store: Store, request: RollbackRequest, answer: Answer) -> None:
             "--all-sessions needs a point to go back to, as in `nightledger rollback evening "
             "--all-sessions`. `nightledger checkpoints` lists the points."
         )
-    if request.force or not request.apply:
+    if request.force or request.despite_refusal or not request.apply:
         return
     if answer.turns:
         raise RefusedError(
@@ -164,47 +134,16 @@ def _check(store: Store, request: RollbackRequest, answer: Answer) -> None:
         )
 
 
-def _plan(store: Store, request: RollbackRequest) -> tuple[tuple[str, ...], Plan, tuple[str, ...]]:
-    """The sessions, their plan, and the other sessions whose work since the point stays."""
-    points: Sequence[str | None] = [request.to] if request.to else request.only or [None]
-    sessions = tuple(dict.fromkeys(session_at(store, request.session, it) for it in points))
-    after = min(start_point(store, session, request.to or None) for session in sessions)
-    records = list(store.records(after + 1))
-    at_work = sessions_at_work(records)
-    if request.all_sessions:
-        sessions = at_work or sessions
-    audits = [store.audit(session) for session in sessions]
-    changed = {change.path for record in records for change in record.facts.changes}
-    guards = {p for it in audits for p, g in it.guards.items() if g.mark and g.mark.seq > after}
-    for path in request.paths:
-        if not any(is_chosen(other, [path]) for other in (*changed, *guards)):
-            raise NightledgerError(
-                f"Nothing has changed {path} since then. A path is relative to the current "
-                "folder, and `nightledger debrief` lists the files."
-            )
-    picks = [_picked(store, request, name, records) for name in request.only]
-    selection = Selection(request.paths, reduce(or_, picks) if picks else None, request.unclaimed)
-    choose = chooser(audits, selection, records)
-    plan = plan_rollback(records, choose, store.contents, keep_moves=bool(request.lines))
-    unstored = {
-        path for path in guards - changed - {SETTINGS_FILE} if is_chosen(path, request.paths)
-    }
-    plan = replace(plan, uncovered=tuple(sorted({*plan.uncovered, *unstored})))
-    if request.lines:
-        plan = within_lines(plan, request.paths[0], request.lines, store.contents)
-    return sessions, plan, tuple(name for name in at_work if name not in sessions)
-
-
-def _picked(store: Store, request: RollbackRequest, name: str, records: Sequence[Record]) -> Picked:
-    point = request.to if request.to and not request.all_sessions else name
-    audit = store.audit(session_at(store, request.session, point))
-    if (seq := record_number(name)) is not None:
-        return picked_record(audit, seq, records)
-    if (turn := turn_number(name)) is not None:
-        return picked_turn(audit, turn, records)
-    raise NightledgerError(
-        f"--only takes a record's number or turn:N, not {name!r}. `nightledger log` lists them."
-    )
+def _undoing(store: Store, last: Record | None) -> Intention:
+    if not (last and (facts := last.facts.rollback)):
+        raise NightledgerError(
+            "There is no rollback to undo. `nightledger log` shows what was done."
+        )
+    check_restorable(store, last.seq)
+    own = (last.session,) if last.session else ()
+    sessions = facts.cause.sessions if facts.cause.origin == Origin.ROLLBACK else own
+    plan = plan_undo(facts.restores, store.records(last.seq + 1), store.contents)
+    return Intention(sessions, plan)
 
 
 def _was_finished(store: Store, seq: int, facts: Rollback) -> bool:
@@ -215,24 +154,30 @@ def _was_finished(store: Store, seq: int, facts: Rollback) -> bool:
     return not unwritten
 
 
-def _apply(store: Store, session: str | None, facts: Rollback) -> int:
+def _apply(store: Store, outcome: RollbackResult, cause: Cause, undone: Record | None) -> int:
     """Announce, write, observe. What is overwritten is in the store before the first write."""
-    entries = (entry for r in facts.restores for entry in (r.before, r.after))
+    restores, project = outcome.restores, store.project
+    entries = (entry for r in restores for entry in (r.before, r.after))
     blobs = {entry.id for entry in entries if entry and entry.stored}
     for blob in blobs:
         store.contents.get(blob)
-    draft = Draft(
-        kind=Kind.ROLLBACK,
-        session=session,
-        facts=Facts(rollback=facts, checkpoint="before rollback"),
+    note = surroundings.note_of_return(project.root, outcome.homecomings).encode()
+    facts = Facts(
+        rollback=Rollback(restores=restores, cause=cause, undoes=undone.seq if undone else None),
+        checkpoint="before rollback",
+        sources=store.contents.put(note) if note else None,
     )
-    seq = remote.send(store.project, RecorderCommand(draft=draft)).seq
-    if len(facts.restores) <= restore.MAX_DURABLE:
-        saved = (r.before.id for r in facts.restores if r.before and r.before.stored)
-        flush((*map(store.contents.loose_path, saved), *ledger_files(store.project.ledger)[-1:]))
+    draft = Draft(kind=Kind.ROLLBACK, session=outcome.session, facts=facts)
+    seq = remote.send(project, RecorderCommand(draft=draft)).seq
+    if len(restores) <= restore.MAX_DURABLE:
+        saved = (r.before.id for r in restores if r.before and r.before.stored)
+        flush((*map(store.contents.loose_path, saved), *ledger_files(project.ledger)[-1:]))
     try:
-        restore.write(store.project.root, facts.restores, store.contents)
+        surroundings.put_back(store, outcome.homecomings)
+        restore.write(project.root, restores, store.contents)
+        if undone:
+            surroundings.take_in_again(store, undone, restores)
     finally:
-        remote.send(store.project, RecorderCommand())
+        remote.send(project, RecorderCommand())
         store.refresh()
     return seq

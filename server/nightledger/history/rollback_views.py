@@ -1,7 +1,9 @@
 """The result of `rollback`, as JSON and as a document."""
 
-from collections.abc import Callable
+import shlex
+from collections.abc import Callable, Sequence
 
+from nightledger.history.only_copy import Doubt, KeptBecause
 from nightledger.history.rollback import RollbackRequest, RollbackResult
 from nightledger.ledger.records import Restore
 from nightledger.report.as_json import Json
@@ -11,6 +13,7 @@ from nightledger.report.document import (
     Document,
     Heading,
     Item,
+    Line,
     Paragraph,
     Span,
     span,
@@ -29,6 +32,14 @@ _CONFLICTS = {
     "unsaved": "what is there is not in the store, so it cannot be saved first",
     "folder": "a folder with other files in it stands there",
 }
+_KEPT = {
+    KeptBecause.SOURCE_GONE: "its content may have come from {source}, which is gone or changed",
+    KeptBecause.MOVED_IN: "it is older than the command that brought it, so it was moved here",
+    KeptBecause.STASH: "its content may have come from a stash that is gone",
+    KeptBecause.NO_CALL: "no call of the agent's is known to have written it, so you may have",
+    KeptBecause.UNFINISHED_CALL: "it changed during a call that never ended, so it may be yours",
+    KeptBecause.MERGED: "the agent's work in it was merged with someone else's commit by hand",
+}
 
 
 def rollback_json(outcome: RollbackResult, read: Callable[[str], bytes]) -> Json:
@@ -45,7 +56,14 @@ def rollback_json(outcome: RollbackResult, read: Callable[[str], bytes]) -> Json
             }
             for c in outcome.conflicts
         ],
-        "left_alone": list(outcome.left_alone),
+        "left_alone": sorted({*outcome.left_alone, *outcome.kept}),
+        "kept": [
+            {"path": path, "reason": doubt.reason, "message": _why_kept(doubt)}
+            for path, doubt in outcome.kept.items()
+        ],
+        "put_back": [{"path": it.path, "to": it.home.path} for it in outcome.homecomings],
+        "pulled": list(outcome.pulled),
+        "branches": list(outcome.branches),
         "other_sessions": list(outcome.others),
         "diff": "".join(f"{line}\n" for line in _diff(outcome, read)),
     }
@@ -54,31 +72,38 @@ def rollback_json(outcome: RollbackResult, read: Callable[[str], bytes]) -> Json
 def rollback_document(
     outcome: RollbackResult, request: RollbackRequest, read: Callable[[str], bytes]
 ) -> Document:
-    blocks: Document = []
-    if outcome.files:
-        titles = ("Would undo", "Undone") if request.undo else ("Would roll back", "Rolled back")
-        blocks.append(Heading(titles[outcome.applied]))
-        blocks += [
-            Item([Span(f"{_action(r):8}", "dim"), Span(r.path)])
-            for r in outcome.files[:_MAX_LISTED]
-        ]
-    if len(outcome.files) > _MAX_LISTED:
-        blocks.append(Item(span(f"and {len(outcome.files) - _MAX_LISTED} more")))
+    """What is deleted and what is left come first: those are what a person must check."""
+    done, back = outcome.applied, "undo" if request.undo else "roll back"
+    returning = {it.path for it in outcome.homecomings}
+    deleted = [r for r in outcome.files if _action(r) == "delete" and r.path not in returning]
+    written = [r for r in outcome.files if _action(r) != "delete"]
+    sections: dict[str, Sequence[Line]] = {
+        "Deleted" if done else "Would delete": [span(r.path) for r in deleted],
+        "Kept, as it may be the only copy": [
+            [Span(path, "warning"), Span(f": {_why_kept(doubt)}")]
+            for path, doubt in outcome.kept.items()
+        ],
+        "Left alone, as their content is not stored": [*map(span, outcome.left_alone)],
+        "Moved back" if done else "Would move back": [
+            span(f"{it.path} → {it.home.path}") for it in outcome.homecomings
+        ],
+        ("Undone" if request.undo else "Rolled back") if done else f"Would {back}": [
+            [Span(f"{_action(r):8}", "dim"), Span(r.path)] for r in written
+        ],
+        "Kept: what other people's commits changed": [*map(span, outcome.pulled)],
+        "Kept: the work of other sessions, which --session rolls back": [
+            *map(span, outcome.others)
+        ],
+    }
+    blocks = [block for title, lines in sections.items() for block in _section(title, lines)]
     if outcome.files and not request.apply:
-        title = "Diff, as with --force" if outcome.conflicts else "Diff"
+        title = "Diff, with the conflicts overwritten" if outcome.conflicts else "Diff"
         blocks += [Heading(title), Diff(_diff(outcome, read))]
-    if outcome.left_alone:
-        blocks.append(Heading("Left alone, as their content is not stored"))
-        blocks += [Item(span(path)) for path in outcome.left_alone[:_MAX_LISTED]]
-    if outcome.others:
-        blocks.append(Heading("Kept: the work of other sessions, which --session rolls back"))
-        blocks += [Item(span(session)) for session in outcome.others[:_MAX_LISTED]]
-    if outcome.conflicts:
-        blocks.append(Heading("Conflicts"))
-        blocks += [
-            Item([Span(place(c.path, c.lines), "warning"), Span(f": {_CONFLICTS[c.reason]}")])
-            for c in outcome.conflicts
-        ]
+    conflicts = [
+        [Span(place(c.path, c.lines), "warning"), Span(f": {_CONFLICTS[c.reason]}")]
+        for c in outcome.conflicts
+    ]
+    blocks += _section("Conflicts", conflicts)
     return [
         *blocks,
         *([Paragraph([])] if blocks else []),
@@ -87,6 +112,22 @@ def rollback_document(
 
 
 def rollback_summary(outcome: RollbackResult, request: RollbackRequest) -> str:
+    said = [_result(outcome, request)]
+    if outcome.kept:
+        said.append(
+            "Look at the files that were kept. To roll one back all the same, name it with --path "
+            "and add --force."
+        )
+    if outcome.branches:
+        said.append(
+            f"The session has commits on {', '.join(outcome.branches)}, and a rollback never moves "
+            f"a branch. To roll that work back, run `git switch {shlex.quote(outcome.branches[0])}`"
+            " first, then this again."
+        )
+    return " ".join(said)
+
+
+def _result(outcome: RollbackResult, request: RollbackRequest) -> str:
     blocked = any(conflict.reason in OBSTACLES for conflict in outcome.conflicts)
     if outcome.applied:
         rest = " Some paths were left out: move what is in their way." if blocked else ""
@@ -103,9 +144,20 @@ def rollback_summary(outcome: RollbackResult, request: RollbackRequest) -> str:
         return (
             f"Nothing was written. {choice}, or add --force to overwrite; what is there is saved."
         )
-    if outcome.restores or request.undo:
+    if outcome.restores or outcome.homecomings or request.undo:
         return "Nothing was written. Add --apply to do it."
-    return "There is nothing to roll back."
+    if outcome.kept:
+        return "Nothing was written."
+    return f"There is nothing to roll back{' on this branch' if outcome.branches else ''}."
+
+
+def _section(title: str, lines: Sequence[Line]) -> Document:
+    more = [span(f"and {len(lines) - _MAX_LISTED} more")] if len(lines) > _MAX_LISTED else []
+    return [Heading(title), *map(Item, (*lines[:_MAX_LISTED], *more))] if lines else []
+
+
+def _why_kept(doubt: Doubt) -> str:
+    return _KEPT[doubt.reason].format(source=doubt.source)
 
 
 def _action(restore: Restore) -> str:

@@ -63,10 +63,10 @@ class Journal:
         self.intents: dict[int, Intent] = {}
         self._settings: tuple[Pin | None, Settings] = (None, Settings())
         self._checker: RuleChecker | None = None
-        self._has_tree = self._recall(remembered)
         make_private_folder(project.folder)
         keep_private(project.store)
         self.finder = ChangeFinder(project, self.contents, keys, watch=watch)
+        self._has_tree = self._recall(remembered)
         self._ignored_in_memo = self._ignored_now()
 
     def begin(
@@ -124,6 +124,7 @@ class Journal:
         facts = self.finder.with_rule_files(self.state, facts or {})
         record = self.writer.append(Draft(kind=kind, facts=Facts(**facts), **fields))
         self._apply(record)
+        self.finder.sources.save_memo()
         return record
 
     def texts(self, pending: NewFacts | None = None) -> TextKeeper:
@@ -252,6 +253,7 @@ class Journal:
 
     def _apply(self, record: Record) -> None:
         self.state.apply(record)
+        self.finder.sources.apply(record)
         if record.kind == Kind.SESSION_END:
             sessions = self.state.sessions
             over = [

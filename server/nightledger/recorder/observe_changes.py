@@ -14,6 +14,7 @@ from nightledger.policy.settings import Settings
 from nightledger.recorder import pins, restore_hooks
 from nightledger.recorder.new_record import NewFacts
 from nightledger.recorder.rule_files import MAX_READ_BYTES, RuleFiles, by_agent, cause_for
+from nightledger.recorder.sources import SourceTracker
 from nightledger.recorder.state import RecorderState
 from nightledger.system.files import read_regular
 from nightledger.system.folders import data_folder, state_folder
@@ -33,6 +34,7 @@ class ChangeFinder:
         self.observer = Observer(
             project, contents, self.watcher, [*private, *restore_hooks.private_files()]
         )
+        self.sources = SourceTracker(project, contents, self.observer)
         self._hook_settings = restore_hooks.guarded_parts(project.root)
         self._guards = Guards(project, keys.digest, self._hook_settings)
         self.rule_files = RuleFiles(project)
@@ -81,6 +83,10 @@ class ChangeFinder:
                 found["changes"] = attributor.changes(
                     state.tree, observation.found, observation.revealed
                 )
+        rewound = bool(steps) and all(step.rewinds for step in steps)
+        changes = found.get("changes", ())
+        if note := self.sources.with_changes(window, state.tree, changes, rewound=rewound):
+            found["sources"] = note
         if guards := self._guard_changes(state, window, thorough):
             found["guards"] = guards
             for guard in guards:

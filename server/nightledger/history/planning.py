@@ -1,0 +1,168 @@
+"""Work out what a rollback would write, and what it leaves."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial, reduce
+from operator import or_
+
+from nightledger.errors import NightledgerError
+from nightledger.history import choosing, surroundings
+from nightledger.history.choosing import Picked, Selection, is_chosen, with_other_names
+from nightledger.history.only_copy import Doubt, Homecoming, KeptBecause, OnlyCopies
+from nightledger.history.points import record_number, session_at, start_point, turn_number
+from nightledger.history.request import RollbackRequest
+from nightledger.history.reversal import Choice, Chooser, Plan, plan_rollback, within_lines
+from nightledger.ledger.records import Cause, Change, Entry, Record, any_tracked
+from nightledger.names import SETTINGS_FILE
+from nightledger.store.store import Store
+
+_CONFLICT_MARKER = re.compile(rb"^<{7} ", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Intention:
+    """`kept` has the files that stay as they may be the only copy, and `others` the sessions
+    whose work stays. `pulled` has the files that other people's commits changed, and `branches`
+    those that hold more of the work but are not checked out.
+    """
+
+    sessions: tuple[str, ...]
+    plan: Plan
+    kept: Mapping[str, Doubt] = field(default_factory=dict)
+    homecomings: tuple[Homecoming, ...] = ()
+    others: tuple[str, ...] = ()
+    pulled: tuple[str, ...] = ()
+    branches: tuple[str, ...] = ()
+
+
+def intention_for(store: Store, request: RollbackRequest) -> Intention:
+    points: Sequence[str | None] = [request.to] if request.to else request.only or [None]
+    sessions = tuple(dict.fromkeys(session_at(store, request.session, it) for it in points))
+    after = min(start_point(store, session, request.to or None) for session in sessions)
+    records = list(store.records(after + 1))
+    at_work = choosing.sessions_at_work(records)
+    if request.all_sessions:
+        sessions = at_work or sessions
+    audits = [store.audit(session) for session in sessions]
+    changed = {change.path for record in records for change in record.facts.changes}
+    guards = {p for it in audits for p, g in it.guards.items() if g.mark and g.mark.seq > after}
+    _check_paths(request.paths, changed | guards)
+    picks = [_picked(store, request, name, records) for name in request.only]
+    selection = Selection(request.paths, reduce(or_, picks) if picks else None, request.unclaimed)
+    rewinds = {seq for seq, note in surroundings.notes_of(store, records).items() if note.rewound}
+    choose = choosing.chooser(audits, selection, records, rewinds)
+
+    def is_taken_back(call: Record) -> bool:
+        return call.session in sessions and (not selection.only or call.seq in selection.only.calls)
+
+    copies = surroundings.only_copies(store, records, choose, is_taken_back)
+    sparing = _Sparing(choose, copies, request)
+    pulled = {path for _, path in choosing.brought_in(records, rewinds)}
+    plan, kept = _spared_plan(store, request, records, sparing, pulled)
+    unstored = (p for p in guards - changed - {SETTINGS_FILE} if is_chosen(p, request.paths))
+    returning = {it.home.path for it in sparing.homecomings.values()}
+    return Intention(
+        sessions,
+        replace(plan, uncovered=tuple(sorted({*plan.uncovered, *unstored} - returning))),
+        kept,
+        tuple(sparing.homecomings.values()),
+        tuple(name for name in at_work if name not in sessions),
+        tuple(sorted(path for path in pulled if is_chosen(path, request.paths))),
+        tuple(surroundings.branches_with_work(store, records, sessions)),
+    )
+
+
+class _Sparing:
+    """A chooser that keeps what may be the only copy, and remembers what it has kept."""
+
+    def __init__(self, choose: Chooser, copies: OnlyCopies, request: RollbackRequest) -> None:
+        self.regardless = choose
+        self.doubts: dict[str, Doubt] = {}
+        self.homecomings: dict[str, Homecoming] = {}
+        self._copies, self._request = copies, request
+        self._named = {record_number(name) for name in request.only} - {None}
+
+    def __call__(self, seq: int, change: Change, cause: Cause) -> Choice:
+        choice = self.regardless(seq, change, cause)
+        if choice is Choice.KEEP:
+            return choice
+        doubt = None if self._request.force else self._copies.doubt(seq, change, cause)
+        if homecoming := self._copies.homecomings.get((seq, change.path)):
+            if not self._request.lines:
+                self.homecomings[homecoming.home.path] = homecoming
+            elif not self._request.force:
+                doubt = Doubt(KeptBecause.SOURCE_GONE, homecoming.home.path)
+        if doubt is None or (doubt.reason.is_about_a_person and self._is_singled_out(seq, cause)):
+            return choice
+        self.doubts.setdefault(change.path, doubt)
+        return Choice.KEEP
+
+    def _is_singled_out(self, seq: int, cause: Cause) -> bool:
+        """Someone who names the very change has looked at it, and knows if it is their own."""
+        request = self._request
+        is_named = seq in self._named and not cause.calls
+        return bool(request.lines or is_named or (self._named and request.paths))
+
+
+def _spared_plan(
+    store: Store,
+    request: RollbackRequest,
+    records: Sequence[Record],
+    sparing: _Sparing,
+    pulled: set[str],
+) -> tuple[Plan, dict[str, Doubt]]:
+    """A file in which the kept content cannot be told from the rest is left as a whole."""
+    plan_with = partial(_plan, store, request, records)
+    plan, kept, whole = plan_with(sparing), {}, set[str]()
+    if sparing.doubts:
+        forced = plan_with(sparing.regardless)
+        differing = {*forced.restores} ^ {*plan.restores}
+        paths = {it.path for it in differing if any_tracked(it.before, it.after)}
+        whole = {it.path for it in plan.conflicts} - {it.path for it in forced.conflicts}
+        for path in paths | whole:
+            names = [path] if path in sparing.doubts else with_other_names([path], records)
+            doubts = (sparing.doubts[name] for name in names if name in sparing.doubts)
+            kept[path] = next(doubts, None) or next(iter(sparing.doubts.values()))
+    for it in () if request.force else plan.restores:
+        if it.path in pulled and _has_markers(store, it.after) > _has_markers(store, it.before):
+            kept[it.path] = Doubt(KeptBecause.MERGED)
+            whole.add(it.path)
+    left = with_other_names(whole, records)
+    restores = tuple(it for it in plan.restores if it.path not in left)
+    conflicts = tuple(it for it in plan.conflicts if it.path not in left)
+    return Plan(restores, conflicts, plan.uncovered), dict(sorted(kept.items()))
+
+
+def _plan(
+    store: Store, request: RollbackRequest, records: Sequence[Record], choose: Chooser
+) -> Plan:
+    plan = plan_rollback(records, choose, store.contents, keep_moves=bool(request.lines))
+    if request.lines:
+        return within_lines(plan, request.paths[0], request.lines, store.contents)
+    return plan
+
+
+def _has_markers(store: Store, entry: Entry | None) -> bool:
+    return bool(entry and entry.stored and _CONFLICT_MARKER.search(store.contents.get(entry.id)))
+
+
+def _check_paths(paths: Sequence[str], changed: set[str]) -> None:
+    for path in paths:
+        if not any(is_chosen(other, [path]) for other in changed):
+            raise NightledgerError(
+                f"Nothing has changed {path} since then. A path is relative to the current folder. "
+                "`nightledger debrief` lists the files, and --session chooses an earlier session."
+            )
+
+
+def _picked(store: Store, request: RollbackRequest, name: str, records: Sequence[Record]) -> Picked:
+    point = request.to if request.to and not request.all_sessions else name
+    audit = store.audit(session_at(store, request.session, point))
+    if (seq := record_number(name)) is not None:
+        return choosing.picked_record(audit, seq, records)
+    if (turn := turn_number(name)) is not None:
+        return choosing.picked_turn(audit, turn, records)
+    raise NightledgerError(
+        f"--only takes a record's number or turn:N, not {name!r}. `nightledger log` lists them."
+    )

@@ -1,0 +1,192 @@
+"""Note where new content may have come from, so that a rollback can spare the only copy."""
+
+import contextlib
+import marshal
+import math
+import os
+from collections import deque
+from collections.abc import Sequence
+
+from nightledger.agents.events import ToolUse
+from nightledger.facts.mentions import mentions_in, names_in, within
+from nightledger.facts.paths import is_named
+from nightledger.facts.window import Window
+from nightledger.ledger.records import PERSONAL, Change, Origin, Record, Tree
+from nightledger.ledger.sources import Sources, UnstoredFile
+from nightledger.ledger.times import parse_time
+from nightledger.shell.model import Script
+from nightledger.system.files import read_regular, write_atomically
+from nightledger.worktree import unstored
+from nightledger.worktree.contents import Contents, blob_id
+from nightledger.worktree.observer import Observer
+from nightledger.worktree.project import Project
+from nightledger.worktree.stash import StashReader
+from nightledger.worktree.unstored import Census, Stamps
+
+_MEMO_VERSION = 1
+_MAX_SPANS = 2000
+_MAX_SCRIPTS, _MAX_SCRIPT_BYTES = 3, 32_000
+_MAX_COMPARED = 20
+# A file's date comes from a clock that may lag by a tick or two.
+_TICK_NS = 20_000_000
+
+
+class SourceTracker:
+    def __init__(self, project: Project, contents: Contents, observer: Observer) -> None:
+        self._project, self._contents, self._observer = project, contents, observer
+        self._stash = StashReader(project)
+        self._memo = self._load_memo()
+        self._census = Census(str(project.root), *self._memo[:2])
+        self._stashes: list[str] | None = self._memo[2]
+        self._ignored: tuple[object, list[str]] = (None, [])
+        self._discarded: list[str] = []
+        # When each open call began, and whether it had someone else's files at hand.
+        self._open: dict[int, tuple[int, bool]] = {}
+        # The times in which only the agent's own content was written.
+        self._own_spans: deque[tuple[int, int]] = deque(maxlen=_MAX_SPANS)
+
+    def apply(self, record: Record) -> None:
+        facts = record.facts
+        if facts.opening:
+            self._own_spans.clear()
+        if facts.call and facts.call.can_write:
+            self._open[record.seq] = (_time_ns(record), facts.sources is not None)
+        if facts.result and facts.result.call in self._open:
+            began, had_sources = self._open.pop(facts.result.call)
+            if not (had_sources or facts.sources):
+                self._own_spans.append((began, _time_ns(record)))
+        for seq in facts.abandoned:
+            self._open.pop(seq, None)
+
+    def at_start(
+        self, tool: ToolUse, script: Script | None, cwd: str | None, tree: Tree
+    ) -> str | None:
+        """The id of the note for a call that is about to run, if there is anything to note."""
+        folder = cwd or str(self._project.root)
+        claimed = (path for claim in tool.edits for path in (claim.path, claim.source) if path)
+        names, copies = within(str(self._project.root), claimed), False
+        if script:
+            mentions = mentions_in(tool.command or "", script, folder)
+            texts = map(_script_text, mentions.scripts[:_MAX_SCRIPTS])
+            names = [*mentions.read, *(at for it in texts for at in within(folder, names_in(it)))]
+            places = (place for name in mentions.discarded for place in unstored.expanded(name))
+            self._discarded = list(filter(None, map(self._project.relative, places)))
+            copies = mentions.only_copies
+        found = unstored.unstored_among(self._project, tree, names)
+        listed = self._census.files
+        named = tuple(it for it in found if it.path in listed or not self._is_own(it.mtime_ns))
+        return self._noted(Sources(named=named, copies=copies))
+
+    def with_changes(
+        self, window: Window, tree: Tree, changes: Sequence[Change], *, rewound: bool
+    ) -> str | None:
+        """The id of the note for one look at the worktree. `tree` is from before the changes."""
+        commands = [call for call in (*window.calls, *window.jobs) if not call.is_edit]
+        gone = {} if window.calls and not commands else self._recount(is_idle=window.is_idle)
+        gone = {p: stamp for p, stamp in gone.items() if not is_named(p, self._discarded)}
+        before, self._stashes = self._stashes, self._stash.entries()
+        before = self._stashes if before is None else before
+        new = [change for change in changes if _brings_content(change)]
+        arrived = self._stamps(new) if new else {}
+        note = Sources(
+            gone=tuple(unstored.as_files(gone)) if commands else (),
+            copied=self._copied(new, arrived),
+            older=tuple(self._older(new, arrived, tree)) if commands else (),
+            stashed=tuple(it for it in self._stashes if it not in before) if commands else (),
+            unstashed={it: self._stash.paths_of(it) for it in before if it not in self._stashes},
+            rewound=rewound,
+        )
+        return self._noted(note)
+
+    def save_memo(self) -> None:
+        """For the next process, once what has been noticed is in the ledger."""
+        memo = (self._census.loose, self._census.folders, self._stashes)
+        if memo != self._memo:
+            self._memo = memo
+            with contextlib.suppress(OSError):
+                data = marshal.dumps((_MEMO_VERSION, memo))
+                write_atomically(self._project.folder / "unstored", data)
+
+    def _load_memo(self) -> tuple[Stamps, unstored.CensusFolders, list[str] | None]:
+        with contextlib.suppress(OSError, EOFError, ValueError, TypeError):
+            version, memo = marshal.loads((self._project.folder / "unstored").read_bytes())
+            if version == _MEMO_VERSION:
+                loose, folders, stashes = memo
+                return loose, folders, stashes
+        return {}, {}, None
+
+    def _noted(self, note: Sources) -> str | None:
+        data = note.encode()
+        return self._contents.put(data) if data else None
+
+    def _recount(self, *, is_idle: bool) -> Stamps:
+        ignored, secrets = self._observer.ignored, self._observer.secrets
+        # Thousands of files may be ignored one by one, too many to sort for each call.
+        size = (len(ignored), len(secrets))
+        if is_idle or size != self._ignored[0] or len(ignored) <= unstored.MAX_LOOSE_FILES:
+            self._ignored = (size, unstored.worth_listing({*ignored, *secrets}))
+        self._census, gone = self._census.retaken(self._ignored[1], self._is_own)
+        return gone
+
+    def _is_own(self, mtime_ns: int) -> bool:
+        if any(began <= mtime_ns and not had for began, had in self._open.values()):
+            return True
+        spans = self._own_spans
+        if not spans or mtime_ns < spans[0][0]:
+            return False
+        return any(began <= mtime_ns <= end for began, end in reversed(spans))
+
+    def _stamps(self, changes: Sequence[Change]) -> dict[str, os.stat_result]:
+        statuses = {}
+        for change in changes:
+            with contextlib.suppress(OSError):
+                statuses[change.path] = os.lstat(f"{self._project.root}/{change.path}")
+        return statuses
+
+    def _older(
+        self, changes: Sequence[Change], arrived: dict[str, os.stat_result], tree: Tree
+    ) -> list[UnstoredFile]:
+        began = min((began for began, _ in self._open.values()), default=math.inf)
+        older = {
+            path: (status.st_size, status.st_mtime_ns)
+            for path, status in arrived.items()
+            if status.st_mtime_ns + _TICK_NS < min(began, status.st_ctime_ns)
+            and not self._is_own(status.st_mtime_ns)
+        }
+        stored = {entry.id for entry in tree.values()} if older else set()
+        known = {change.path for change in changes if change.after and change.after.id in stored}
+        return unstored.as_files({p: stamp for p, stamp in older.items() if p not in known})
+
+    def _copied(
+        self, changes: Sequence[Change], arrived: dict[str, os.stat_result]
+    ) -> dict[str, UnstoredFile]:
+        sizes = {status.st_size for status in arrived.values()} & self._census.sizes
+        listed = self._census.files if sizes else {}
+        alike = unstored.as_files({p: stamp for p, stamp in listed.items() if stamp[0] in sizes})
+        by_blob = {self._blob_at(file): file for file in alike[:_MAX_COMPARED]}
+        return {c.path: by_blob[c.after.id] for c in changes if c.after and c.after.id in by_blob}
+
+    def _blob_at(self, file: UnstoredFile) -> str:
+        return blob_id(_read(f"{self._project.root}/{file.path}", file.size))
+
+
+def _brings_content(change: Change) -> bool:
+    before, after = change.before, change.after
+    if change.source or change.reveals or change.cause.origin in (*PERSONAL, Origin.ROLLBACK):
+        return False
+    return bool(after and after.stored and after.id != (before and before.id))
+
+
+def _script_text(name: str) -> str:
+    return os.fsdecode(b"\n".join(_read(it, _MAX_SCRIPT_BYTES) for it in unstored.expanded(name)))
+
+
+def _read(location: str, limit: int) -> bytes:
+    try:
+        return read_regular(location, limit) or b""
+    except OSError:
+        return b""
+
+
+def _time_ns(record: Record) -> int:
+    return round(parse_time(record.ts).timestamp() * 1000) * 1_000_000

@@ -1,0 +1,247 @@
+"""A rollback spares content that may exist nowhere else, and nothing more."""
+
+import os
+import time
+from pathlib import Path
+
+import pytest
+
+from nightledger.ledger.sources import Sources
+from tests.harness.project import APP, SEED
+
+MINE = "only copy\n"
+PYTHON = "python3 -I -S -c"
+
+
+def own(project, path, text=MINE):
+    """A file that the person has had for a while."""
+    project.write(path, text)
+    os.utime(project / path, (time.time() - 60,) * 2)
+
+
+def worked(project, *commands):
+    agent = project.agent()
+    for command in commands:
+        agent.bash(command)
+    agent.edit("src/app.py", "two = 2", "two = 22")
+    return agent.stop()
+
+
+def kept(project, *options):
+    done = project.json("rollback", "--apply", *options)
+    assert project.read("src/app.py") == APP
+    return {file["path"]: file["reason"] for file in done["kept"]}
+
+
+@pytest.mark.parametrize(
+    ("source", "command"),
+    [
+        ("build/a b.csv", "mv build/*.csv src/new"),
+        ("build/deep/data", "mv build src/new && echo agent > src/other"),
+        (".env", "mv .env src/new"),
+        ("../data", "cd src && mv ../../data new"),
+        ("build/data", f"{PYTHON} \"import os; os.rename('bui' 'ld/da' 'ta', 'src/app.txt')\""),
+        ("../data", "mv ../data src/old.py"),
+    ],
+)
+def test_file_that_was_moved_in_goes_back_and_comes_again_with_undo(project, source, command):
+    own(project, source)
+    before = project.snapshot()
+    worked(project, command)
+    after = project.snapshot()
+
+    assert kept(project) == {}
+    assert (project.snapshot(), project.read(source)) == (before, MINE)
+    assert "nothing to roll back" in project.says("rollback", "--apply")
+
+    project.run("rollback", "--undo", "--apply")
+    assert project.snapshot() == after
+    assert not (project / source).exists()
+
+
+@pytest.mark.parametrize(
+    ("source", "commands"),
+    [
+        ("build/data", ["gzip -c build/data > src/new && rm build/data"]),
+        ("build/data", ["tr a-z A-Z < build/data > src/new", "rm -r build"]),
+        ("build/data", ["cp build/data src/new", "echo something longer than it > build/data"]),
+        ("build/data", ["d=bui; cat ${d}l?/da* $(true) > src/new", "git clean -qfdX build"]),
+        ("build/data", ["cat $(find . -name data) | rev > src/new; find . -name data -delete"]),
+        ("../data", ["mv ../data src/new && sed -i s/only/edited/ src/new"]),
+        (
+            "../data",
+            ["gzip -c ../data > ../packed && rm ../data", "zcat ../packed > src/new; rm ../packed"],
+        ),
+        ("../data", ["echo 'rev ../data > src/new; rm ../data' > go.sh", "sh go.sh"]),
+        ("../in/data", ["mv $(echo ../ni | rev | cut -c1-2 | sed s,^,../,)/data src/new"]),
+        ("../data", ["mv ../data src/new && echo agent > ../data"]),
+    ],
+)
+def test_content_whose_source_is_gone_stays_until_forced(project, source, commands):
+    own(project, source)
+    worked(project, *commands)
+    content = (project / "src/new").read_bytes()
+
+    assert [*kept(project)] == ["src/new"]
+    assert (project / "src/new").read_bytes() == content
+
+    project.run("rollback", "--apply", "--force")
+    assert not (project / "src/new").exists()
+
+
+@pytest.mark.parametrize(
+    ("commands", "options"),
+    [
+        (["cat notes.txt >> src/new", "rm notes.txt"], ["--unclaimed"]),
+        (["gzip -c notes.txt > src/new && rm notes.txt"], ["--path", "src"]),
+    ],
+)
+def test_copy_stays_where_the_deletion_of_its_source_stays(project, commands, options):
+    own(project, "notes.txt")
+    worked(project, *commands)
+
+    done = project.json("rollback", "--apply", *options)
+    assert [file["path"] for file in done["kept"]] == ["src/new"]
+
+    assert kept(project) == {}
+    assert (project.read("notes.txt"), (project / "src/new").exists()) == (MINE, False)
+
+
+def test_oversized_file_that_was_compressed_stays(project):
+    project.sh("truncate -s 21M src/big")
+    worked(project, "find . -size +20M | xargs gzip -1")
+
+    assert kept(project) == {"src/big.gz": "source-gone"}
+
+
+@pytest.mark.parametrize(
+    "commands",
+    [
+        ["cp -p build/data src/new"],
+        ["tar -cf ../all.tar -C build data", "tar -xf ../all.tar -C src"],
+        ["rm -rf build && seq 3 | rev > src/new"],
+        ["echo agent > src/new; rm build/data"],
+        ["rm -r build", "seq 3 | rev > src/new"],
+        ["sleep 0.03; seq 3 > ../scratch", "sleep 0.03", "mv ../scratch src/new"],
+        ["sleep 0.03; seq 3 > build/out", "rev build/out > src/new; rm build/out"],
+        ["cp build/data src/new; touch build/data"],
+        ["echo 'see build/data' > src/new", "rm build/data"],
+        ["sed -i.bak s/Hello/Hi/ src/a.py"],
+        ["echo x >> src/a.py", "git stash -q", "git stash pop -q"],
+    ],
+)
+def test_the_agents_own_content_goes(project, commands):
+    own(project, "build/data")
+    worked(project, *commands)
+
+    assert kept(project) == {}
+    assert project.git("status", "--porcelain", "src") == ""
+
+
+@pytest.mark.parametrize("commands", [["git stash pop"], ["git stash apply", "git stash drop"]])
+def test_persons_stash_stays_and_the_edits_on_top_go(project, commands):
+    project.write("src/draft.py", MINE)
+    project.append("src/util.py", MINE)
+    project.git("stash", "-u", "--", "src")
+    worked(project, *commands, "sed -i '1i agent' src/util.py src/draft.py")
+
+    assert kept(project) == {"src/draft.py": "stash", "src/util.py": "stash"}
+    assert project.read("src/draft.py") == MINE
+    assert project.read("src/util.py") == SEED["src/util.py"] + MINE
+
+
+def test_work_that_an_earlier_session_stashed_stays(project):
+    project.append("src/util.py", MINE)
+    earlier = project.agent()
+    earlier.bash("git stash")
+    earlier.stop().end()
+    worked(project, "git stash pop")
+
+    assert kept(project) == {"src/util.py": "stash"}
+
+
+def test_reset_over_a_persons_work_is_undone_though_ignored_files_went_too(project):
+    own(project, "build/data")
+    project.append("src/util.py", MINE)
+    worked(project, "git clean -qfdX build && git reset -q --hard")
+
+    assert kept(project) == {}
+    assert project.read("src/util.py").endswith(MINE)
+
+
+@pytest.mark.parametrize("moment", ["between calls", "while it reads", "after a crash"])
+def test_what_a_person_may_have_written_stays(project, moment):
+    agent = project.agent()
+    agent.edit("src/app.py", "two = 2", "two = 22")
+    agent.write("src/new.py", "agent = 1\n")
+    call = {"while it reads": "sleep 0", "after a crash": "make"}.get(moment)
+    call = call and agent.begin_bash(call)
+    project.write("src/mine.py", MINE)
+    project.append("src/new.py", MINE)
+    if moment == "after a crash":
+        agent.quit()
+    else:
+        agent.complete(call or agent.begin_bash("true"))
+        agent.stop()
+
+    assert [*kept(project)] == ["src/mine.py", "src/new.py"]
+    assert (project.read("src/mine.py"), project.read("src/new.py")) == (MINE, f"agent = 1\n{MINE}")
+
+
+def test_preview_leads_with_what_is_deleted_and_what_is_left(project):
+    own(project, "build/data")
+    worked(project, "rev build/data > src/new; rm build/data", "touch src/junk")
+
+    lines = [line.strip() for line in project.says("rollback").splitlines() if line.strip()]
+
+    assert lines[:3] == ["Would delete", "src/junk", "Kept, as it may be the only copy"]
+    assert "src/new" in lines[3] and "build/data" in lines[3]
+    assert "--force" in lines[-1]
+
+
+def test_commits_that_a_reset_threw_away_come_back_into_the_files(project):
+    project.seed({"src/mine.py": MINE})
+    worked(project, "git reset -q --hard HEAD~")
+
+    kept(project)
+
+    assert project.read("src/mine.py") == MINE
+
+
+def test_merge_that_was_settled_by_hand_never_gets_its_markers_back(project):
+    project.git("switch", "-qc", "theirs")
+    project.seed({"src/old.py": "THEIRS = 1\n"})
+    project.git("switch", "-q", "main")
+    worked(
+        project,
+        "echo 'OURS = 1' > src/old.py && git commit -qam Ours",
+        "git merge theirs || true",
+        "printf 'OURS = 1\\nTHEIRS = 1\\n' > src/old.py && git commit -qam Merge",
+    )
+
+    assert kept(project) == {"src/old.py": "merged"}
+    assert project.read("src/old.py") == "OURS = 1\nTHEIRS = 1\n"
+
+
+def test_work_on_another_branch_is_named_and_rolled_back_once_checked_out(project):
+    agent = project.agent()
+    agent.bash("git switch -qc night/a && echo x >> src/a.py && seq 3 > src/new")
+    agent.bash("git add src && git commit -qm Work")
+    agent.bash("git switch -q main")
+    agent.stop()
+    refs = project.git("for-each-ref")
+
+    assert "git switch night/a" in project.says("rollback", "--apply")
+    project.git("switch", "-q", "night/a")
+    project.run("rollback", "--apply")
+
+    assert (project.git("diff", "main"), project.git("for-each-ref")) == ("", refs)
+
+
+def test_note_of_the_first_format_opens():
+    data = (Path(__file__).parents[1] / "data/sources-v1.json").read_bytes()
+
+    note = Sources.decode(data)
+
+    assert [(file.path, file.size) for file in note.named] == [("build/data.csv", 10)]
+    assert note.unstashed == {"5" * 40: ("src/util.py",)}
