@@ -444,6 +444,7 @@ class Facts(Model):
     guards: tuple[GuardChange, ...] = ()
     amendments: tuple[Amendment, ...] = ()
     commits: tuple[Commit, ...] = ()
+    sources: str | None = None
     reflog: Annotated[str, Field(pattern="^[0-9]{1,15}(:|$)")] | None = None
     tests: tuple[CheckRun, ...] = ()
     checks: tuple[CheckRun, ...] = ()

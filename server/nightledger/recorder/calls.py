@@ -10,7 +10,7 @@ from nightledger.agents.events import Event, Moment, Power, ToolOutcome, ToolUse
 from nightledger.facts.edits import EditClaim
 from nightledger.facts.intent import Intent, Move, action_of, intent_of
 from nightledger.facts.previews import command_preview
-from nightledger.ledger.records import UNNAMED, CallResult, Job, Kind, Process, ToolCall
+from nightledger.ledger.records import UNNAMED, Action, CallResult, Job, Kind, Process, ToolCall
 from nightledger.policy.redaction import preview
 from nightledger.recorder import duplicates
 from nightledger.recorder.apply_rules import RuleChecker, RuleResult
@@ -187,6 +187,9 @@ class Calls:
                 else call_preview(journal.project, checker, tool, script) or None
             ),
         }
+        if tool.can_write and fields["action"] != Action.READ:
+            sources = journal.finder.sources.at_start(tool, script, event.cwd, journal.state.tree)
+            facts = facts | {"sources": sources}
         record = journal.append(Kind.CALL_START, facts | {"call": call}, **fields)
         journal.intents[record.seq] = intent
         if script and not facts.get("synthetic"):

@@ -47,6 +47,7 @@ class NewFacts(TypedDict, total=False):
     guards: Sequence[GuardChange]
     amendments: Sequence[Amendment]
     commits: Sequence[Commit]
+    sources: str | None
     reflog: str | None
     tests: Sequence[CheckRun]
     checks: Sequence[CheckRun]

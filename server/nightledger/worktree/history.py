@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 
@@ -23,10 +23,14 @@ BlobDiff = dict[str, tuple[str | None, str | None]]
 
 @dataclass(frozen=True)
 class ReflogStep:
-    """One move between commits. `own` has the session-made commits within it."""
+    """One move between commits. `own` has the session-made commits within it.
+
+    A reset that brings no commit in `rewinds`.
+    """
 
     diff: BlobDiff
     own: list[BlobDiff]
+    rewinds: bool = False
 
     def brings_in(self, path: str) -> bool:
         """Whether the move changes a file in a way that the own commits do not account for."""
@@ -79,7 +83,9 @@ class GitHistory:
                 if action.startswith("commit (merge)"):
                     movement.steps += self._merged(f"{commit}^2", f"{commit}^1", ids)
             elif commit != previous:
-                movement.steps.append(self._step(previous, commit, ids))
+                came = ("rev-list", "-n1", f"{previous}..{commit}", "--")
+                rewinds = action.startswith("reset:") and self._git.ask(*came) == ""
+                movement.steps.append(replace(self._step(previous, commit, ids), rewinds=rewinds))
         start = entries[count][0] if count < len(entries) else "HEAD"
         for name in merged:
             movement.steps += self._merged(name, start, ids)
