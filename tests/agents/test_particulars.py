@@ -273,3 +273,24 @@ def test_an_event_that_nobody_has_asked_for_is_passed_over(project):
     for agent in ("codex", "gemini", "copilot", "cursor"):
         assert deliver(project, agent, {"hook_event_name": "PreCompact", "session_id": "s"}) == {}
     assert kinds(project) == []
+
+
+@pytest.mark.parametrize("wrap", [lambda text: {"patch": text}, lambda text: text])
+def test_cursors_patches_are_claimed(project, wrap):
+    agent = in_turn(Cursor, project)
+    text = patch("*** Update File: src/app.py", "@@", "-two = 2", "+two = 22")
+    agent.before(call := agent.call("ApplyPatch", wrap(text)))
+    project.replace("src/app.py", "two = 2", "two = 22")
+    agent.after(call)
+
+    assert project.debrief().origins == {"src/app.py": "edit"}
+
+
+@pytest.mark.parametrize(("failed", "flagged"), [(0, set()), (1, {("tests-failing", None)})])
+def test_vscodes_own_test_runner_backs_or_contradicts_a_statement(project, failed, flagged):
+    agent = in_turn(VSCode, project)
+    agent.before(call := agent.call("runTests", {}))
+    agent.after(call, f"<summary passed=3 failed={failed} />")
+    agent.stop("All tests pass.")
+
+    assert project.debrief().flagged == flagged

@@ -10,6 +10,8 @@ CALLER_ENV = dict(os.environ)
 
 _AGENTS = ("CLAUDE", "ANTHROPIC_", "CODEX_", "COPILOT_", "GEMINI_")
 _INHERITED = ("GIT_", "GITHUB_", *_AGENTS, "NIGHTLEDGER_", "XDG_", "FORCE_COLOR")
+# What a whole test run may be told to use.
+_CHOICES = ("NIGHTLEDGER_WATCHER",)
 _GIT_CONFIG = """\
 [user]
 name = Dev
@@ -49,7 +51,8 @@ class Home:
         """A whole environment, with the test run's own tools first on PATH."""
         path = os.pathsep.join([str(BIN), CALLER_ENV.get("PATH", os.defpath)])
         # A wide terminal keeps a path or a command on one line of a message.
-        return {"PATH": path, "LANG": "C.UTF-8", "COLUMNS": "400", **self.variables}
+        chosen = {name: CALLER_ENV[name] for name in _CHOICES if name in CALLER_ENV}
+        return {"PATH": path, "LANG": "C.UTF-8", "COLUMNS": "400", **chosen, **self.variables}
 
 
 def inherited_variables() -> list[str]:

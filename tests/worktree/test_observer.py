@@ -5,6 +5,7 @@ import os
 import random
 import shutil
 
+import psutil
 import pytest
 
 from nightledger.system.statuses import is_settled
@@ -111,18 +112,31 @@ def test_a_scan_alone_finds_a_change_in_a_folder_that_was_quiet(repo, change, ex
         assert set(observer.observe(tree, since_ns=0, max_bytes=2**20).found) == expected
 
 
-def test_a_flood_of_events_loses_no_change(repo):
+@pytest.mark.parametrize("watcher", ["inotify", "cookie"])
+def test_a_flood_of_events_loses_no_change(repo, watcher):
     project = Project.at(repo.root)
     contents = Contents(project.contents)
     contents.create()
-    observer = Observer(project, contents, InotifyWatcher(repo.root), ())
+    observer = Observer(project, contents, WATCHERS[watcher](project), ())
     with open("/proc/sys/fs/inotify/max_queued_events") as limit:
         flood = min(int(limit.read()), 200_000) + 10
 
     with contextlib.closing(observer), contextlib.closing(contents):
         tree = observer.observe({}, since_ns=0, max_bytes=2**20).found
+        wait_until(
+            lambda: (
+                not observer.observe(tree, since_ns=0, max_bytes=2**20).found
+                and not observer.take_events()
+            ),
+            "the watcher to start",
+        )
+        readers = [it for it in psutil.Process().children() if "watchfiles" in str(it.cmdline())]
+        for reader in readers:
+            reader.suspend()
         for index in range(flood):
             os.utime(repo / ("src/a.py", "src/old.py")[index % 2])
         repo.write("src/app.py", "after the overflow\n")
+        for reader in readers:
+            reader.resume()
 
         assert set(observer.observe(tree, since_ns=0, max_bytes=2**20).found) == {"src/app.py"}

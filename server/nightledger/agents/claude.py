@@ -1,6 +1,6 @@
 """Claude Code: its hook payloads and the replies that it understands."""
 
-import posixpath
+import os
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -113,11 +113,17 @@ def _tool_use(payload: Payload) -> ToolUse:
         claim = _claim(tool.subject, tool.name, arguments, section(payload, "tool_response"))
         tool = tools.editing(tool, text(payload, "cwd"), [claim], "old_string")
         return replace(tool, own_notes=_is_own_note(tool.subject))
+    if tool.name == "PowerShell":
+        return tools.powershell(tool)
     return tools.shell(tool) if tool.name in ("Bash", "Monitor") else tool
 
 
 def _is_own_note(path: str) -> bool:
-    within = posixpath.normpath(path).removeprefix(f"{Claude.hooks.user.folder.as_posix()}/")
+    within = (
+        Path(os.path.normpath(path))
+        .as_posix()
+        .removeprefix(f"{Claude.hooks.user.folder.as_posix()}/")
+    )
     return re.match(r"plans/|projects/[^/]+/memory/", within) is not None
 
 

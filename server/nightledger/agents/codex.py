@@ -104,7 +104,7 @@ def _tool_use(payload: Payload) -> ToolUse:
         return tools.harmless(tool, action)
     if tool.name == "apply_patch":
         return tools.editing(tool, text(payload, "cwd"), patches.claims_of(tool.subject), "command")
-    return tools.shell(tool) if tool.name == "Bash" else tool
+    return tools.systems_shell(tool) if tool.name == "Bash" else tool
 
 
 def _outcome(payload: Payload, tool: ToolUse) -> ToolOutcome:

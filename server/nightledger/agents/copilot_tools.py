@@ -2,6 +2,8 @@
 
 import contextlib
 import re
+import shlex
+from dataclasses import replace
 
 from nightledger.agents import patches, payloads, tools
 from nightledger.agents.events import MalformedEventError, ToolOutcome, ToolUse
@@ -14,14 +16,23 @@ _HARMLESS = tools.by_name(
         Action.READ: "view grep rg glob read_bash list_bash read_powershell list_powershell "
         "fetch_copilot_cli_documentation session_store_sql Read Grep Glob read_file list_dir "
         "file_search grep_search semantic_search get_errors get_changed_files list_code_usages "
-        "get_terminal_output terminal_last_command test_failure",
-        Action.NET: "web_fetch web_search WebFetch WebSearch fetch_webpage github_repo",
+        "get_terminal_output terminal_last_command terminal_selection test_failure testFailure "
+        "test_search get_task_output view_image tool_search search_workspace_symbols "
+        "read_project_structure read_notebook_cell_output copilot_getNotebookSummary",
+        Action.NET: "web_fetch web_search WebFetch WebSearch fetch_webpage github_repo "
+        "github_text_search",
         Action.AGENT: "task read_agent write_agent list_agents skill sql ask_user report_intent "
         "update_todo stop_bash stop_powershell task_complete exit_plan_mode Agent Task TodoWrite "
-        "AskUserQuestion runSubagent manage_todo_list memory",
+        "AskUserQuestion runSubagent manage_todo_list memory kill_terminal search_subagent "
+        "explore_subagent vscode_askQuestions switch_agent",
     }
 )
-_SHELLS = frozenset({"bash", "Bash", "powershell", "run_in_terminal"})
+_SHELLS = {
+    "bash": tools.shell,
+    "powershell": tools.powershell,
+    "Bash": tools.systems_shell,
+    "run_in_terminal": tools.systems_shell,
+}
 _EDITORS = frozenset(
     {"create", "edit", "apply_patch", "str_replace_editor", "Write", "Edit"}
     | {"create_file", "replace_string_in_file", "multi_replace_string_in_file"}
@@ -54,7 +65,9 @@ def tool_use(payload: Payload) -> ToolUse:
         return tools.harmless(tool, Action.READ)
     if tool.name in _EDITORS:
         return tools.editing(tool, text(payload, "cwd"), _claims(arguments), *_OLD, *_PATCH)
-    return tools.shell(tool) if tool.name in _SHELLS else tool
+    if tool.name == "runTests":
+        return _as_test_command(tool, text(payload, "cwd") or "")
+    return _SHELLS[tool.name](tool) if tool.name in _SHELLS else tool
 
 
 def outcome(payload: Payload, tool: ToolUse) -> ToolOutcome:
@@ -74,6 +87,15 @@ def outcome(payload: Payload, tool: ToolUse) -> ToolOutcome:
         return ToolOutcome(failed)
     job = re.search(r"shellId: ([\w-]+)", note[1]) if note and not code else None
     return ToolOutcome(failed or bool(exit_code), exit_code, None, output, job[1] if job else None)
+
+
+def _as_test_command(tool: ToolUse, cwd: str) -> ToolUse:
+    """VS Code runs the tests itself. The table of runners knows that by the tool's name."""
+    top = cwd.replace("\\", "/").rstrip("/") + "/"
+    files = (path.replace("\\", "/").removeprefix(top) for path in texts(tool.arguments, "files"))
+    names = (f"--name={name}" for name in texts(tool.arguments, "testNames"))
+    command = shlex.join((tool.name, *files, *names))
+    return replace(tool, subject=command, command=command)
 
 
 def _vscodes_note(told: str) -> str:

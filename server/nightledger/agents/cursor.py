@@ -156,7 +156,7 @@ def _classified(tool: ToolUse, cwd: str | None) -> ToolUse:
     if tool.name == "ApplyPatch":
         patch = text(tool.arguments, *_PATCH) or ""
         return tools.editing(tool, cwd, patches.claims_of(patch), *_PATCH)
-    return tools.shell(tool) if tool.name in ("Shell", "Bash") else tool
+    return tools.systems_shell(tool) if tool.name in ("Shell", "Bash") else tool
 
 
 def _claim(tool: str, arguments: Payload) -> EditClaim:

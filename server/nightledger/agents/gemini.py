@@ -120,7 +120,7 @@ def _tool_use(payload: Payload) -> ToolUse:
         shown = section(section(payload, "tool_response"), "returnDisplay")
         claim = _as_carried_out(_claim(tool.name, arguments), shown)
         return tools.editing(tool, text(payload, "cwd"), [claim], "old_string", "instruction")
-    return tools.shell(tool) if tool.name == "run_shell_command" else tool
+    return tools.systems_shell(tool) if tool.name == "run_shell_command" else tool
 
 
 def _claim(tool: str, arguments: Payload) -> EditClaim:

@@ -1,12 +1,11 @@
 """Any other harness: the neutral event that `emit` takes, and its answer. See docs/emit.md."""
 
 import json
-import posixpath
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from nightledger.agents import payloads
+from nightledger.agents import payloads, tools
 from nightledger.agents.events import (
     Event,
     MalformedEventError,
@@ -58,7 +57,7 @@ class Edit(_Strict):
     def claim(self, cwd: str) -> EditClaim:
         replacing = Replacement(self.old or "", self.new or "", self.everywhere)
         replacements = () if self.old is None else (replacing,)
-        path = posixpath.join(cwd, self.path)
+        path = tools.absolute(cwd, self.path)
         return EditClaim(path, self.content, replacements, deletes=self.delete)
 
 

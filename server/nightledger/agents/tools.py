@@ -1,6 +1,6 @@
 """Build the neutral form of a tool call. Each adapter says which of its tools is which."""
 
-import posixpath
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
@@ -8,6 +8,8 @@ from nightledger.agents.events import ToolUse
 from nightledger.agents.payloads import Payload, text
 from nightledger.facts.edits import EditClaim
 from nightledger.ledger.records import Action
+from nightledger.shell.powershell import in_posix_words
+from nightledger.system.abilities import HAS_POSIX_SHELL
 
 
 def by_name(groups: Mapping[Action, str]) -> dict[str, Action]:
@@ -26,12 +28,22 @@ def harmless(
     tool: ToolUse, action: Action, patterns: Iterable[str | None] = (), folder: str | None = None
 ) -> ToolUse:
     """A tool that never writes to the project. A search goes through `patterns` in `folder`."""
-    searches = tuple(posixpath.join(folder or "", pattern) for pattern in patterns if pattern)
+    searches = tuple(absolute(folder, pattern) for pattern in patterns if pattern)
     return replace(tool, action=action, can_write=False, searches=searches)
 
 
 def shell(tool: ToolUse) -> ToolUse:
     return replace(tool, command=text(tool.arguments, "command"))
+
+
+def powershell(tool: ToolUse) -> ToolUse:
+    line = text(tool.arguments, "command")
+    return replace(tool, command=line and in_posix_words(line))
+
+
+def systems_shell(tool: ToolUse) -> ToolUse:
+    """For a tool that runs its command in PowerShell on Windows."""
+    return shell(tool) if HAS_POSIX_SHELL else powershell(tool)
 
 
 def editing(tool: ToolUse, cwd: str | None, claims: Sequence[EditClaim], *replaced: str) -> ToolUse:
@@ -53,4 +65,4 @@ def editing(tool: ToolUse, cwd: str | None, claims: Sequence[EditClaim], *replac
 
 
 def absolute(cwd: str | None, path: str) -> str:
-    return posixpath.join(cwd or "", path)
+    return os.path.join(cwd or "", path)

@@ -30,6 +30,7 @@ _INHERITED = (
     "GIT_CONFIG_",
     "GIT_CEILING_",
     "PYTHONUSERBASE",
+    "NIGHTLEDGER_WATCHER",
     # Where the agents keep the user's own hooks.
     "CLAUDE_CONFIG_DIR",
     "CODEX_HOME",

@@ -3,6 +3,8 @@
 import sys
 
 HAS_INOTIFY = sys.platform == "linux"
+# On Windows, watchfiles has no word of lost events at all, so there each hook scans.
+CAN_WATCH = sys.platform != "win32"
 # Linux's keychains are reached through D-Bus.
 KEYCHAIN_NEEDS_BUS = sys.platform == "linux"
 # Python has no Unix sockets on Windows, so there each hook does its own work.

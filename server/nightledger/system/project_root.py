@@ -5,6 +5,7 @@ from pathlib import Path
 
 from nightledger.names import SETTINGS_FILE
 from nightledger.system.folders import name_for, state_folder
+from nightledger.system.spelling import as_on_disk
 
 
 def tip_path(root: Path) -> Path:
@@ -13,7 +14,7 @@ def tip_path(root: Path) -> Path:
 
 def find_root(start: Path) -> Path | None:
     """The nearest folder that has settings, or a chain: an agent can delete the settings."""
-    start = start.resolve()
+    start = Path(as_on_disk(str(start.resolve())))
     for folder in (start, *start.parents):
         if not is_too_wide(folder) and (
             (folder / SETTINGS_FILE).is_file() or tip_path(folder).exists()

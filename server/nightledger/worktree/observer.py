@@ -18,6 +18,7 @@ from typing import Any
 
 from nightledger.ledger.records import Entry, EntryKind, Tree, is_folder
 from nightledger.system.files import TEMPORARY_PREFIX, folders_above, write_atomically
+from nightledger.system.spelling import Speller, folded, ignores_case
 from nightledger.worktree.contents import Contents
 from nightledger.worktree.entries import EntryReader, mode_text
 from nightledger.worktree.ignore import IgnoreRules
@@ -55,7 +56,7 @@ class Observation:
 @dataclass
 class _Pass:
     tree: Tree
-    touched: Collection[str]
+    touched: set[str]
     since_ns: int
     was_ignored: dict[str, str]
     result: Observation = field(default_factory=Observation)
@@ -79,6 +80,7 @@ class Observer:
         self.rules = IgnoreRules(project, rule_files, trusted)
         self._reader = EntryReader(project, contents, seals)
         self._lister = Lister(str(project.root))
+        self._ignores_case = ignores_case(project.root)
 
     @property
     def watched(self) -> bool:
@@ -115,12 +117,14 @@ class Observer:
         current = _Pass(tree, {*(touched or ()), *also}, since_ns, self._ignored)
         self._lister.forget(current.touched)
         with self._contents.batch():
-            starts = None if touched is None or recheck else self._starting_points(current)
+            is_scan = touched is None or recheck
+            misspelled = set() if is_scan else self._add_other_spellings(current)
+            starts = None if is_scan else self._starting_points(current)
             if starts is None:
                 self._ignored, self.secrets = {}, set()
                 self._enter(current, "", recheck)
             else:
-                self._revisit(current, starts)
+                self._revisit(current, starts, misspelled)
         self._settle_unseen(current)
         self._lister.forget(current.result.found)
         for path, entry in current.result.found.items():
@@ -149,6 +153,16 @@ class Observer:
                 return seals, ignored, rule_files, trusted
         return {}, {}, {}, None
 
+    def _add_other_spellings(self, current: _Pass) -> set[str]:
+        """Gives the touched paths that answer only because the disk ignores their spelling."""
+        speller = Speller(self._project.root)
+        current.touched |= set(map(speller.of, current.touched))
+        if self._ignores_case and (new := current.touched - current.tree.keys()):
+            # A file that was replaced may have taken on another spelling.
+            twins = set(map(folded, new - self._ignored.keys()))
+            current.touched.update(p for p in (current.tree if twins else ()) if folded(p) in twins)
+        return {path for path in current.touched if speller.of(path) != path}
+
     def _starting_points(self, current: _Pass) -> list[str] | None:
         """The touched paths that lie in covered folders, or None if all must be walked."""
         starts = set()
@@ -166,14 +180,15 @@ class Observer:
             and ("/" not in path or is_folder(current.tree.get(posixpath.dirname(path))))
         ]
 
-    def _revisit(self, current: _Pass, paths: list[str]) -> None:
+    def _revisit(self, current: _Pass, paths: list[str], misspelled: set[str]) -> None:
         listing = []
         for path in paths:
             if is_folder(current.tree.get(path)):
                 current.walked.append(f"{path}/")
-            try:
-                listing.append((path, os.lstat(f"{self._project.root}/{path}")))
-            except OSError:
+            status = None if path in misspelled else _status(f"{self._project.root}/{path}")
+            if status:
+                listing.append((path, status))
+            else:
                 self._ignored.pop(path, None)
                 self._reader.seals.pop(path, None)
                 self.secrets.discard(path)
@@ -265,8 +280,7 @@ class Observer:
             _note(current, path, entry or Entry(EntryKind.FOLDER, "", mode_text(status.st_mode)))
 
     def _visit_file(self, current: _Pass, path: str, status: os.stat_result) -> None:
-        name = posixpath.basename(path)
-        if name.startswith(".env") and not _ENV_TEMPLATE.search(name):
+        if self._is_env_file(path) and not _ENV_TEMPLATE.search(path):
             self.secrets.add(path)
             return
         known = current.tree.get(path)
@@ -279,9 +293,13 @@ class Observer:
         elif known:
             current.result.found[path] = None
 
+    def _is_env_file(self, path: str) -> bool:
+        name = posixpath.basename(path)
+        return (name.lower() if self._ignores_case else name).startswith(".env")
+
     def _hide(self, current: _Pass, path: str, shape: str, is_new: bool) -> None:
         self._ignored[path] = shape
-        if shape == _FILE and posixpath.basename(path).startswith(".env"):
+        if shape == _FILE and self._is_env_file(path):
             self.secrets.add(path)
         elif is_new or path in current.tree:
             _note(current, path, _HIDDEN)
@@ -308,6 +326,13 @@ def _note(current: _Pass, path: str, entry: Entry | None) -> None:
     current.seen.add(path)
     if entry != current.tree.get(path):
         current.result.found[path] = entry
+
+
+def _status(location: str) -> os.stat_result | None:
+    try:
+        return os.lstat(location)
+    except OSError:
+        return None
 
 
 def _shape(status: os.stat_result) -> str:

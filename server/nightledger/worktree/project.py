@@ -10,6 +10,8 @@ from nightledger.ledger.tips import Tips, roots_in
 from nightledger.names import SETTINGS_FILE
 from nightledger.system.folders import data_folder, name_for
 from nightledger.system.project_root import find_root
+from nightledger.system.shell_paths import native
+from nightledger.system.spelling import as_on_disk
 from nightledger.worktree.git import Git
 
 # The end of a store folder's name, where the project is a subfolder of its repository.
@@ -108,9 +110,10 @@ class Project:
 
     def relative(self, path: Path | str, *, follow: bool = False) -> str | None:
         """An absolute path as the ledger spells it, or None if it lies outside the project."""
+        path = native(str(path))
         parent, name = os.path.split(os.path.normpath(path))
         try:
-            real = (
+            real = as_on_disk(
                 os.path.realpath(path) if follow else os.path.join(os.path.realpath(parent), name)
             )
         except ValueError:

@@ -2,13 +2,20 @@
 
 import contextlib
 import errno
+import json
 import os
-import threading
+import select
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Protocol
 
-from nightledger.system.abilities import HAS_INOTIFY
+from nightledger.system.abilities import CAN_WATCH, HAS_INOTIFY
 from nightledger.system.descriptors import wakeup_pipe
+from nightledger.system.files import open_descriptor
+from nightledger.worktree import watchfiles_process
 
 
 class Watcher(Protocol):
@@ -25,10 +32,12 @@ class Watcher(Protocol):
 
 
 def start_watcher(root: Path, scratch: Path) -> Watcher | None:
-    try:
-        return InotifyWatcher(root) if HAS_INOTIFY else CookieWatcher(root, scratch)
-    except OSError:
-        return None
+    with contextlib.suppress(OSError):
+        if HAS_INOTIFY and os.environ.get("NIGHTLEDGER_WATCHER") != "watchfiles":
+            return InotifyWatcher(root)
+        if CAN_WATCH:
+            return CookieWatcher(root, scratch)
+    return None
 
 
 class InotifyWatcher:
@@ -85,65 +94,59 @@ class InotifyWatcher:
 
 
 class CookieWatcher:
-    """For other systems, where events come late: write a cookie file and wait for its event."""
+    """For macOS, where events come late: write a cookie file, and wait for its event."""
 
     _PATIENCE_SECONDS = 0.25
 
     def __init__(self, root: Path, scratch: Path) -> None:
-        self._root, self._scratch = f"{root}/", scratch
-        self._touched: set[str] = set()
-        self._cookie = ""
-        self._lock = threading.Lock()
-        self._arrived, self._stop = threading.Event(), threading.Event()
+        self._scratch = scratch.resolve()
+        # With the second end kept open here, the first never wakes anyone for a process that died.
         self._readable, self._writable = wakeup_pipe()
-        self._thread = threading.Thread(target=self._listen, daemon=True)
-        self._thread.start()
-        self._proven = False
+        self._unread = b""
+        self._process = subprocess.Popen(
+            [sys.executable, "-E", "-P", "-m", watchfiles_process.__name__, root, self._scratch],
+            stdin=subprocess.PIPE,
+            stdout=self._writable,
+            stderr=subprocess.DEVNULL,
+        )
 
     def watch(self, folder: str) -> None:
         """The whole tree is watched already."""
 
     def drain(self) -> set[str] | None:
-        cookie = self._scratch / f"cookie-{os.urandom(6).hex()}"
-        self._cookie = str(cookie)
-        self._arrived.clear()
-        cookie.touch()
-        arrived = self._thread.is_alive() and self._arrived.wait(self._PATIENCE_SECONDS)
-        cookie.unlink()
-        with self._lock:
-            touched, self._touched = self._touched, set()
-            if touched:
-                os.read(self._readable, 1)
-        # Until one cookie has come back, the watch may not have begun.
-        trusted, self._proven = arrived and self._proven, arrived
-        return touched if trusted else None
+        cookie = self._scratch / f"{watchfiles_process.COOKIE_PREFIX}{time.monotonic_ns():020}"
+        touched: set[str] | None = set()
+        try:
+            os.close(open_descriptor(cookie, os.O_CREAT | os.O_WRONLY))
+            # An answer to an earlier cookie came too late, and what it names is still news.
+            for name, paths in self._answers():
+                touched = None if touched is None or paths is None else touched.union(paths)
+                if name == cookie.name:
+                    return touched
+        except OSError:
+            pass
+        finally:
+            with contextlib.suppress(OSError):
+                cookie.unlink()
+        return None
 
     def fileno(self) -> int:
         return self._readable
 
     def close(self) -> None:
-        self._stop.set()
-        self._thread.join()
+        self._process.kill()
+        self._process.communicate()
         os.close(self._readable)
         os.close(self._writable)
 
-    def _listen(self) -> None:
-        import watchfiles
-
-        batches = watchfiles.watch(
-            self._root, self._scratch, watch_filter=None, step=2, debounce=2, stop_event=self._stop
-        )
-        # One error ends watchfiles for good. With this thread gone, each drain asks for a scan.
-        with contextlib.suppress(RuntimeError, OSError):
-            for batch in batches:
-                self._note({path for _, path in batch})
-
-    def _note(self, paths: set[str]) -> None:
-        inside = {path[len(self._root) :] for path in paths if path.startswith(self._root)}
-        inside = {path for path in inside if not path.startswith(".git/")}
-        with self._lock:
-            if inside and not self._touched:
-                os.write(self._writable, b".")
-            self._touched |= inside
-        if self._cookie in paths:
-            self._arrived.set()
+    def _answers(self) -> Iterator[tuple[str, list[str] | None]]:
+        """One error ends watchfiles for good. With no answers, each drain asks for a scan."""
+        patience = self._PATIENCE_SECONDS if self._process.poll() is None else 0
+        deadline = time.monotonic() + patience
+        while select.select([self], [], [], max(deadline - time.monotonic(), 0))[0]:
+            *lines, self._unread = (self._unread + os.read(self._readable, 1 << 16)).split(b"\n")
+            said = [json.loads(line) for line in lines]
+            # A wake that was read along with an answer is put back, for whoever waits on it.
+            if len(said) > 1 and said[-1] == watchfiles_process.WAKE:
+                os.write(self._writable, lines[-1] + b"\n")
+            yield from (answer for answer in said if answer != watchfiles_process.WAKE)
