@@ -175,7 +175,11 @@ def _moved(command: Command, words: Sequence[Word], relative: Relative) -> list[
     absolute = command.resolve(target)
     if absolute is None:
         return []
-    return [Move(source, relative(absolute)) for source in _literal_paths(command, named, relative)]
+    place, sources = relative(absolute), list(_literal_paths(command, named, relative))
+    if place and sources == [place]:
+        # On a disk that ignores case, `mv a.py A.py` names one file twice.
+        place = posixpath.join(posixpath.dirname(place), posixpath.basename(absolute))
+    return [Move(source, place) for source in sources]
 
 
 def _squashed(words: Sequence[Word]) -> list[str]:

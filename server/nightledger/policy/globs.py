@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import re
+import unicodedata
 from collections.abc import Callable, Sequence
 
 MAX_GLOB_CHARS = 500
@@ -32,7 +33,12 @@ def glob_problem(glob: str) -> str | None:
 def matches(globs: Sequence[str], path: str) -> bool:
     """Globs that are not valid match nothing. A receipt or a damaged ledger may have such."""
     matcher = _compiled(tuple(globs))
-    return matcher is not None and matcher(path)
+    return matcher is not None and matcher(composed(path))
+
+
+def composed(text: str) -> str:
+    """An accent may be typed with its letter or after it, and the name looks the same."""
+    return unicodedata.normalize("NFC", text)
 
 
 def in_scope(scope: Sequence[str], path: str) -> bool:
@@ -50,6 +56,7 @@ def _compiled(globs: tuple[str, ...]) -> Callable[[str], bool] | None:
 
     # People write ./src for /src, and . for everything; gitignore would match nothing with them.
     lines = [re.sub(r"^(!?)\./", r"\1/", "**" if glob in (".", "./") else glob) for glob in globs]
+    lines = list(map(composed, lines))
     if all(_wildcards(line) <= _FEW_WILDCARDS for line in lines):
         with contextlib.suppress(ValueError, re.error):
             return GitIgnoreSpec.from_lines(lines, backend="simple").match_file

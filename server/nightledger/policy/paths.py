@@ -4,7 +4,7 @@ import functools
 import re
 from collections.abc import Sequence
 
-from nightledger.policy.globs import matches
+from nightledger.policy.globs import composed, matches
 from nightledger.policy.subject import Location
 
 # A name that only a wildcard matches: `a/**` covers all in `a`, so naming `a` is a hit too.
@@ -13,23 +13,28 @@ _ANY_CHILD = "/\x01"
 
 def any_matches(globs: tuple[str, ...], locations: Sequence[Location], home: str) -> bool:
     """Besides gitignore's meaning, `~/a` is in the home and `/a` is also an absolute path."""
-    clues, rooted, anywhere = _prepared(globs, home)
-    for absolute, inside, is_folder in locations:
-        if not clues.search(absolute):
+    for absolute, inside, is_folder, ignores_case in locations:
+        if ignores_case:
+            absolute, inside = absolute.lower(), inside and inside.lower()
+        clues, written, rooted, anywhere = _prepared(globs, home, ignores_case)
+        if not clues.search(composed(absolute)):
             continue
         for end in ("", _ANY_CHILD) if is_folder else ("",):
             if matches(anywhere if inside is None else rooted, absolute[1:] + end):
                 return True
-            if inside and matches(globs, inside + end):
+            if inside and matches(written, inside + end):
                 return True
     return False
 
 
 @functools.lru_cache(maxsize=256)
-def _prepared(globs: tuple[str, ...], home: str) -> tuple[re.Pattern[str], list[str], list[str]]:
-    """A quick test that most paths fail, the globs for absolute paths, and those for outside."""
+def _prepared(
+    globs: tuple[str, ...], home: str, ignores_case: bool
+) -> tuple[re.Pattern[str], list[str], list[str], list[str]]:
+    """A quick test that most paths fail, and the globs for inside, absolute and outside paths."""
+    home, *written = (composed(it.lower() if ignores_case else it) for it in (home, *globs))
     clues, rooted, anywhere = [], [], []
-    for glob in globs:
+    for glob in written:
         sign, body = ("!", glob[1:]) if glob.startswith("!") else ("", glob)
         if not sign:
             literals = re.split(r"\[.*\]|\\.|[*?/~\s]|^\./|^\.$", body)
@@ -40,4 +45,4 @@ def _prepared(globs: tuple[str, ...], home: str) -> tuple[re.Pattern[str], list[
             rooted.append(sign + body)
         if body.startswith(("/", "**/")) or "/" not in body.rstrip("/"):
             anywhere.append(sign + body)
-    return re.compile("|".join(clues)), rooted, anywhere
+    return re.compile("|".join(clues)), written, rooted, anywhere

@@ -21,6 +21,7 @@ class Location(NamedTuple):
     absolute: str
     inside: str | None
     is_folder: bool = False
+    ignores_case: bool = False
 
 
 class ShellLine(NamedTuple):

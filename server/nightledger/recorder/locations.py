@@ -9,6 +9,8 @@ from itertools import islice
 from nightledger.policy.subject import Location, well_formed
 from nightledger.shell import Command, Script, Word, programs
 from nightledger.system.files import is_there
+from nightledger.system.shell_paths import for_shell, native
+from nightledger.system.spelling import folded, ignores_case
 
 _MAX_PATH_CHARS = 4096
 _MAX_EXPANSIONS = 1000
@@ -26,16 +28,17 @@ _TAKES_PROSE = re.compile(r"-a?m|--(message|title|body|exclude(-dir)?|ignore(-pa
 class Locator:
     def __init__(self, root: str, home: str, git_folder: str | None = None) -> None:
         self.root, self.home, self.git_folder = os.path.join(root, ""), home, git_folder
+        self._ignores_case = ignores_case(root)
 
     def named(self, names: Iterable[str], cwd: str) -> Iterator[Location]:
         """Each path as it is written and, if a symlink is on the way, as it resolves."""
-        cwd, seen = os.path.realpath(_usable(cwd)), set()
+        cwd, seen = os.path.realpath(native(_usable(cwd))), set()
         for name in names:
             if not 0 < len(name) <= _MAX_PATH_CHARS or name in seen:
                 continue
             seen.add(name)
             name = _HOME.sub(lambda _: self.home, _usable(name).removeprefix("file://"))
-            whole = name if os.path.isabs(name) else f"{cwd}/{name}"
+            whole = os.path.join(cwd, native(name))
             written = os.path.normpath(whole)
             # Most words are no file's name, and one look tells that.
             if ".." in name or is_there(f"{cwd}/{name.partition('/')[0]}"):
@@ -79,12 +82,15 @@ class Locator:
         pattern = _HOME.sub(lambda _: glob.escape(self.home), _usable(text))
         # Each further level of wildcards multiplies the folders to be listed.
         if 0 < sum(map(glob.has_magic, pattern.split("/"))) <= 3:
-            yield from islice(glob.iglob(pattern, root_dir=_usable(cwd)), _MAX_EXPANSIONS)
+            yield from islice(glob.iglob(pattern, root_dir=native(_usable(cwd))), _MAX_EXPANSIONS)
 
     def _at(self, path: str, is_folder: bool) -> Location:
-        is_inside = (path + os.sep).startswith(self.root)
-        path = path.replace(os.sep, "/")
-        return Location(path, path[len(self.root) :] if is_inside else None, is_folder)
+        start = (path + os.sep)[: len(self.root)]
+        is_inside = start == self.root or (
+            self._ignores_case and folded(start) == folded(self.root)
+        )
+        inside = path[len(self.root) :].replace(os.sep, "/") if is_inside else None
+        return Location(for_shell(path), inside, is_folder, self._ignores_case)
 
 
 def _usable(path: str) -> str:

@@ -16,6 +16,7 @@ from nightledger.system.files import (
     temporary_beside,
     write_atomically,
 )
+from nightledger.system.spelling import Speller
 from nightledger.worktree.contents import Contents, blob_id
 
 # Why a path cannot be written, even by force.
@@ -58,6 +59,9 @@ def fit_to_disk(root: Path, restores: Sequence[Restore]) -> tuple[list[Restore],
         if not all(_make_room(root, parent, planned) for parent in reversed(folders_above(path))):
             blocked[path] = "parent"
             del planned[path]
+        elif _is_taken(root, path, planned):
+            blocked[path] = "unsaved"
+            del planned[path]
     return [planned[path] for path in sorted(planned)], blocked
 
 
@@ -79,6 +83,8 @@ def write(root: Path, restores: Sequence[Restore], contents: Contents) -> None:
             path = restore.path
             if restore.after:
                 location = _as_planned(root, path, None if _removes(restore) else restore.before)
+                if restore.after.is_folder and (twin := _twin(root, path)):
+                    (root / twin).rename(location)
                 write_entry(location, restore.after, contents, durable=durable)
         # A folder's own mode comes last, as it may forbid writing.
         for restore in reversed(restores):
@@ -148,6 +154,19 @@ def _make_room(root: Path, folder: str, planned: dict[str, Restore]) -> bool:
     return restore.after is None or restore.after.is_folder
 
 
+def _twin(root: Path, path: str) -> str | None:
+    """The other spelling that this path leads to, on a disk that ignores case."""
+    spelled = Speller(root).of(path)
+    return spelled if spelled != path and os.path.lexists(root / path) else None
+
+
+def _is_taken(root: Path, path: str, planned: dict[str, Restore]) -> bool:
+    """Whether a write would replace a file of another spelling that is to stay."""
+    twins = filter(None, (_twin(root, name) for name in (path, *folders_above(path))))
+    staying = (twin for twin in twins if twin not in planned or planned[twin].after)
+    return any((root / twin).is_symlink() or not (root / twin).is_dir() for twin in staying)
+
+
 def _is_on_disk(root: Path, path: str, entry: Entry | None) -> bool:
     location, status = root / path, _status(root, path)
     if status is None or entry is None:
@@ -172,8 +191,10 @@ def _will_be_empty(root: Path, path: str, planned: dict[str, Restore]) -> bool:
 
 
 def _status(root: Path, path: str) -> os.stat_result | None:
-    """None also for what can only be reached through a link."""
+    """None also for what can only be reached through a link, or by another spelling."""
     location = root / path
+    if _twin(root, path):
+        return None
     try:
         return (
             location.lstat() if os.path.realpath(location.parent) == str(location.parent) else None

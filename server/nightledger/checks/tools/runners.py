@@ -340,6 +340,18 @@ RUNNERS = (
             none=r"No test (?:is available|matches the given)",
         ),
     ),
+    # No program, but VS Code's own tool.
+    tool(
+        "runTests",
+        None,
+        TESTS,
+        names="--name",
+        output=Format(
+            ("<summary ",),
+            summary=rf"<summary passed=(?P<passed>{NUMBER}) failed=(?P<failed>{NUMBER}) />",
+            whole=True,
+        ),
+    ),
     # These are known by their exit status, or by the summary of a runner that they start.
     tool("gotestsum", "go", TESTS, delegates=True, names="-run", others="--format -f"),
     tool("django", "python", TESTS, programs="manage.py django-admin", task="test", delegates=True),
