@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from nightledger.ledger.actions import ActionTaken
 from nightledger.ledger.records import Action
 from nightledger.ledger.testing import Outcome, TestRun
 
@@ -32,6 +33,7 @@ class Step:
     paths: list[str] = field(default_factory=list)
     tests: tuple[TestRun, ...] = ()
     commits: int = 0
+    actions: tuple[ActionTaken, ...] = ()
 
     @property
     def number(self) -> int:

@@ -37,7 +37,7 @@ class Flow:
             first -= 1
         while last + 1 < len(commands) and commands[last].then in _PIPES:
             last += 1
-        self._filters = commands[at + 1 : last + 1]
+        self.piped_into = commands[at + 1 : last + 1]
         self._end = commands[last]
         self.before = commands[:first]
         self.after = commands[last + 1 :]
@@ -62,8 +62,8 @@ class Flow:
         code = exit_code if echoed is None else echoed
         if code is None or self._is_fallback:
             return None
-        if self._filters and not of_first:
-            blameless = all(c.program in _COPY_INPUT | {"tail"} for c in self._filters)
+        if self.piped_into and not of_first:
+            blameless = all(c.program in _COPY_INPUT | {"tail"} for c in self.piped_into)
             if not self.command.pipefail or (code and not blameless):
                 return None
         if code and (self._is_conditional or self._is_unprepared(output)):
@@ -75,7 +75,7 @@ class Flow:
         return bool(self._gates()) and _PREPARATION_FAILED.search(output[:300]) is not None
 
     def view(self, output: str) -> View:
-        filters = list(self._filters)
+        filters = list(self.piped_into)
         if target := self._end.stdout:
             readers = [c for c in self.after if target.text in c.argv[1:] and c.argv[0] != "rm"]
             if not readers:

@@ -25,6 +25,10 @@ _STARTERS = {
 _AFTER_DASHES = frozenset(
     {"mise", "dotenv", "dotenvx", "doppler", "op", "aws-vault", "infisical", "devbox", "kubectl"}
 )
+# A package manager starts these from the project's packages.
+_INSTALLED_TOOLS = frozenset(
+    {"cdk", "changeset", "firebase", "lerna", "netlify", "rimraf", "sst", "vercel", "wrangler"}
+)
 _CONTAINERS = frozenset({"docker", "podman", "docker-compose"})
 _FIND_RUNS = frozenset({"-exec", "-execdir", "-ok", "-okdir"})
 _FIND_TAKES_ALL = re.compile(r"-(type|mindepth|maxdepth|depth|xdev|print0?)|[fd]|\d+")
@@ -62,6 +66,8 @@ def _started_by(command: Command, source: Command | None, read: ReadText) -> Ite
         for at in (at for at, text in enumerate(argv) if text in _FIND_RUNS):
             template = takewhile(lambda word: word.text not in (";", "+"), words[at + 1 :])
             yield Command(_filled(tuple(template), found_by(command)), cwd)
+    elif program in ("pnpm", "yarn", "bun") and _INSTALLED_TOOLS.intersection(argv[1:2]):
+        yield Command(words[1:], cwd)
     elif program == "flock":
         yield Command(_command_in(words), cwd)
     elif program in _CONTAINERS and "exec" in argv[:6]:

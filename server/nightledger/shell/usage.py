@@ -129,6 +129,8 @@ def usage_of(command: Command) -> Usage:
             options["--"] = [""]
             operands += words
         elif word.text[:1] != "-" or word.text == "-":
+            if program == "cargo" and word.text[:1] == "+":
+                continue
             if program == "git" and not operands:
                 takes_value = _TAKES_VALUE.get(f"git {word.text}", frozenset())
             operands.append(word)

@@ -48,6 +48,8 @@ _WRAPPERS: dict[tuple[str, ...], frozenset[str]] = {
         "yarn dlx": "",
         "bundle exec": "",
         "corepack": "",
+        "rtk": "",
+        "rtk proxy": "",
     }.items()
 }
 

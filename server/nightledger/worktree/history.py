@@ -148,12 +148,14 @@ class GitHistory:
         within = (self._git.ask("rev-list", "--no-merges", span, "--") or "").split() if own else []
         start = old or self._git.ask("hash-object", "-t", "tree", "--stdin") or new
         return ReflogStep(
-            self._diff(start, new), [self._diff("--root", c) for c in within if c in own]
+            blob_diff(self._git, start, new),
+            [blob_diff(self._git, "--root", c) for c in within if c in own],
         )
 
-    def _diff(self, *commits: str) -> BlobDiff:
-        options = ("-r", "-z", "--no-renames", "--no-commit-id", "--no-abbrev", "--relative")
-        return dict(_raw_diff(self._git.ask("diff-tree", *options, *commits, "--") or ""))
+
+def blob_diff(git: Git, *commits: str) -> BlobDiff:
+    options = ("-r", "-z", "--no-renames", "--no-commit-id", "--no-abbrev", "--relative")
+    return dict(_raw_diff(git.ask("diff-tree", *options, *commits, "--") or ""))
 
 
 def commit_mark(digest: Callable[[bytes], str], identity: list[str]) -> str:
