@@ -42,6 +42,7 @@ class Code(StrEnum):
     OUT_OF_SCOPE = "out-of-scope", Severity.WARNING
     RUN_UNFINISHED = "run-unfinished", Severity.WARNING
     RUN_STUCK = "run-stuck", Severity.WARNING
+    RISKY_ACTION = "risky-action", Severity.WARNING
     POLICY_HIT = "policy-hit", Severity.WARNING
     BASELINE_MISMATCH = "baseline-mismatch", Severity.WARNING
     EVENTS_SPILLED = "events-spilled", Severity.WARNING

@@ -149,7 +149,7 @@ class SessionAudit:
         if facts.result and facts.result.call in self.steps:
             step = self.steps[facts.result.call]
             step.end, step.failed, step.tests = record.seq, facts.result.failed, facts.tests
-            step.commits = len(facts.commits)
+            step.commits, step.actions = len(facts.commits), facts.actions
             if step.session == self.session and not step.failed:
                 self.outside |= dict.fromkeys(step.outside, record.seq)
         if facts.checkpoint and self.is_open and record.session in (None, self.session):

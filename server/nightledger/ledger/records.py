@@ -11,6 +11,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, ConfigDict, Field, with_config
 
+from nightledger.ledger.actions import ActionTaken, EarlierWork
 from nightledger.ledger.model import Model
 from nightledger.ledger.own_runs import Proved, Verified
 from nightledger.ledger.testing import CheckRun, Statement, Summary
@@ -231,6 +232,7 @@ class ToolCall(Model):
     folder: str | None = None
     writes: tuple[str, ...] | None = None
     outside: tuple[str, ...] = ()
+    at_stake: EarlierWork | None = None
 
     @property
     def is_named(self) -> bool:
@@ -458,6 +460,8 @@ class Facts(Model):
     gap: Gap | None = None
     pruned: Pruned | None = None
     hits: tuple[Hit, ...] = ()
+    actions: tuple[ActionTaken, ...] = ()
+    earlier: EarlierWork | None = None
     route: str | None = None
     chat: Chat | None = None
     verified: Verified | None = None

@@ -12,7 +12,7 @@ from nightledger.facts.intent import Intent, Move, action_of, intent_of
 from nightledger.facts.previews import command_preview
 from nightledger.ledger.records import UNNAMED, Action, CallResult, Job, Kind, Process, ToolCall
 from nightledger.policy.redaction import preview
-from nightledger.recorder import duplicates
+from nightledger.recorder import actions, duplicates
 from nightledger.recorder.apply_rules import RuleChecker, RuleResult
 from nightledger.recorder.check_runs import CheckRecorder
 from nightledger.recorder.journal import Journal
@@ -81,7 +81,7 @@ class Calls:
             journal.intents[seq] = self._intent(tool, script)
         if outcome.failed and tool.edits:
             journal.intents[seq] = Intent(writes=())
-        intent = journal.intents[seq]
+        intent, stake = journal.intents[seq], session.calls[seq].at_stake
 
         facts = facts | journal.look(journal.window(closing=seq), wait_for_edits=True)
         facts["result"] = CallResult(
@@ -91,6 +91,7 @@ class Calls:
             duration_ms=outcome.duration_ms,
             **signs_of(script, outcome, journal.writer.keys),
         )
+        facts["actions"] = actions.actions_taken(journal, tool, outcome, script, stake)
         if script and (outcome.job or intent.detaches):
             facts["job"] = self._job(seq, outcome, began, session.process, hook_pid)
         facts |= self.checks.after_call(event, script)
@@ -164,6 +165,7 @@ class Calls:
         redact = journal.redact if script else checker.conceal
         if writes and (len(writes) > _MAX_WRITES or any(redact(p) != p for p in writes)):
             writes = None
+        earlier = journal.state.sessions[event.session].earlier
         call = ToolCall(
             id=self._id(tool),
             tool=preview(tool.name),
@@ -173,6 +175,7 @@ class Calls:
             nested=event.subagent is not None,
             folder=folder if script else None,
             writes=writes if tool.can_write else None,
+            at_stake=actions.at_stake(journal.project, script, earlier) if script else None,
             outside=tuple(
                 _shown(journal.project, checker, claim.path)
                 for claim in tool.edits

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import TypedDict
 
+from nightledger.ledger.actions import ActionTaken, EarlierWork
 from nightledger.ledger.own_runs import Proved, Verified
 from nightledger.ledger.records import (
     Amendment,
@@ -61,6 +62,8 @@ class NewFacts(TypedDict, total=False):
     gap: Gap | None
     pruned: Pruned | None
     hits: Sequence[Hit]
+    actions: Sequence[ActionTaken]
+    earlier: EarlierWork | None
     route: str | None
     chat: Chat | None
     verified: Verified | None

@@ -12,6 +12,7 @@ from nightledger.recorder.journal import Journal
 from nightledger.recorder.new_record import NewFacts, NewFields
 from nightledger.recorder.state import OpenSession
 from nightledger.system import processes
+from nightledger.worktree.earlier_work import earlier_work
 
 # A session that says nothing for this long no longer keeps its ledger file open.
 _STALE_SECONDS = 12 * 3600
@@ -27,6 +28,8 @@ def start(
         journal.open_file()
         state.sessions = {}
     facts = facts | {"task": task, "checkpoint": "session start"}
+    if name not in state.sessions:
+        facts["earlier"] = earlier_work(journal.project)
     journal.append(Kind.SESSION_START, facts, **fields)
 
 

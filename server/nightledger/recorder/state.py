@@ -3,6 +3,7 @@
 from collections import deque
 from dataclasses import dataclass, field
 
+from nightledger.ledger.actions import EarlierWork
 from nightledger.ledger.records import (
     UNCLAIMED,
     Cause,
@@ -42,6 +43,7 @@ class OpenSession:
     last_seen: float = 0
     model: str | None = None
     task: Task | None = None
+    earlier: EarlierWork | None = None
     process: Process | None = None
     steady: bool = False
     in_turn: bool = False
@@ -142,6 +144,7 @@ class RecorderState:
         session.last_seen, session.model = self.last_time, record.model or session.model
         session.ended = record.kind == Kind.SESSION_END
         session.task = facts.task or session.task
+        session.earlier = session.earlier or facts.earlier
         if facts.process:
             session.steady, session.process = facts.process == session.process, facts.process
         if record.kind in (Kind.TURN_END, Kind.SESSION_END):
