@@ -1,4 +1,4 @@
-"""Apply what later records found out about the causes in earlier ones."""
+"""Apply what later records found out about earlier ones: another cause, or a review taken back."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -29,10 +29,12 @@ def _amended(record: Record, amendments: Sequence[Amendment]) -> Record:
         return change.model_copy(update={"cause": cause, "hunks": hunks})
 
     facts = record.facts
-    update = {
+    update: dict[str, object] = {
         "changes": tuple(map(corrected_change, facts.changes)),
         "guards": tuple(
             g.model_copy(update={"cause": corrected(g.path, g.cause)}) for g in facts.guards
         ),
     }
+    if any(amendment.withdraws for amendment in amendments):
+        update["review"] = None
     return record.model_copy(update={"facts": facts.model_copy(update=update)})

@@ -1,7 +1,7 @@
 """A file's lines with who wrote each, and the lines that were removed between them.
 
-Removed lines stay as graves. A line that comes back is raised from its grave with the mark that
-it had, which is all it takes for content to keep its origin through a stash, a checkout or an undo.
+Removed lines are remembered in place. One that comes back gets the mark that it had, which is all
+it takes for content to keep its origin through a stash, a checkout or an undo.
 """
 
 from collections.abc import Container, Iterable, Iterator
@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 from nightledger.ledger.records import LINE_KEY_CHARS, UNCLAIMED, Hunk, Origin
 
-# Graves that nothing will report are only kept in case their lines come back.
-_MAX_SILENT_GRAVES = 200
+# How many removed lines that nothing will report are kept in one place, in case they come back.
+MAX_REMEMBERED = 200
 _TRUST = {origin.value: rank for rank, origin in enumerate(Origin)}
+_CLAIMED = (Origin.EDIT, Origin.GENERATED)
 
 
 class Mark(NamedTuple):
@@ -22,34 +23,70 @@ class Mark(NamedTuple):
     origin: str
     calls: tuple[int, ...]
     own: bool
+    sessions: tuple[str, ...] = ()
+
+    @property
+    def agents(self) -> tuple[str, ...]:
+        """The sessions that answer for it. A rollback is nobody's work, whoever ran it."""
+        return () if self.origin == Origin.ROLLBACK else self.sessions
+
+    def shares_author(self, other: "Mark") -> bool:
+        """All that no agent did counts as one author's."""
+        return self.agents == other.agents or any(name in other.agents for name in self.agents)
+
+    def overrules(self, other: "Mark") -> bool:
+        """Whether undoing `other` is an agent's own doing. Git only brings what was committed."""
+        return bool(self.agents) and self.origin != Origin.VCS and not self.shares_author(other)
 
 
 class RemovedLine(NamedTuple):
-    """A removed line. If it was `replaced`, the line that holds the grave answers for it.
+    """If it was `replaced`, the line that took its place answers for it.
 
-    When that line is removed in turn, the grave lies open, and `under` has that line's key.
+    When that line is removed in turn, `replacement` has its key. `id` names the removal, and
+    `line_id` the line, for a review of single lines.
     """
 
     key: str
-    born: Mark | None
-    killer: Mark
+    written_by: Mark | None
+    removed_by: Mark
     replaced: bool
-    under: str | None = None
+    id: int
+    line_id: int
+    replacement: str | None = None
+
+
+class Comeback(NamedTuple):
+    """Who put a line back, and how it had been removed."""
+
+    by: Mark
+    removal: RemovedLine
 
 
 class MarkedLine(NamedTuple):
-    """`mark` is None for a line from before the session. `buried` has the graves just above it.
-
-    `fate` is who removed the line once before, if it has come back since.
-    """
+    """`mark` is None for a line from before the first record that was read."""
 
     mark: Mark | None = None
-    buried: tuple[RemovedLine, ...] = ()
-    fate: Mark | None = None
+    id: int = 0
+    removed_above: tuple[RemovedLine, ...] = ()
+    comeback: Comeback | None = None
+    reformatted_by: Mark | None = None
 
 
-# The lines of a file, and one more at the end to hold the graves after the last.
+# The lines of a file, and one more at the end to hold what was removed after the last.
 LineHistory = tuple[MarkedLine, ...]
+# A mark, the line from 1 at which it shows, and the id of that line or removal.
+Shown = tuple[Mark, int, int]
+
+
+class LineIds:
+    """Numbers lines and removals. Unlike a line's number, an id stays when lines above change."""
+
+    def __init__(self) -> None:
+        self._last = 0
+
+    def __call__(self) -> int:
+        self._last += 1
+        return self._last
 
 
 def origin_rank(origin: str) -> int:
@@ -60,183 +97,212 @@ def trust(mark: Mark) -> int:
     return origin_rank(mark.origin)
 
 
-def uniform(count: int, mark: Mark | None) -> LineHistory:
-    return (MarkedLine(mark),) * count + (MarkedLine(),)
+def unmarked(count: int) -> LineHistory:
+    return (MarkedLine(),) * (count + 1)
 
 
-def apply(weave: LineHistory, hunks: Iterable[tuple[Hunk, Mark]], *, rewords: bool) -> LineHistory:
+def uniform(count: int, mark: Mark | None, ids: LineIds) -> LineHistory:
+    if mark is None:
+        return unmarked(count)
+    return (*(MarkedLine(mark, ids()) for _ in range(count)), MarkedLine())
+
+
+def apply(
+    history: LineHistory, hunks: Iterable[tuple[Hunk, Mark]], ids: LineIds, *, rewords: bool
+) -> LineHistory:
     steps = list(hunks)
-    weave, moved = (weave, _marks_by_key(weave, steps)) if rewords else _exhumed(weave, steps)
-    lines: list[MarkedLine] = []
-    done, follower = 0, weave[0]
+    history, moved = (
+        (history, _unclaimed_by_key(history, steps)) if rewords else _taken_back(history, steps)
+    )
+    lines = list(history)
+    done = shift = 0
     for hunk, mark in steps:
         end = hunk.at + hunk.removed
-        if hunk.at < done or end >= len(weave):
+        if hunk.at < done or end >= len(history):
             continue
-        region = [follower, *weave[done + 1 : end + 1]]
-        lines += region[: hunk.at - done]
-        *old, follower = region[hunk.at - done :]
-        marks = [line.mark for line in old if line.mark]
-        fresh = min(marks, key=trust) if rewords and marks else mark
-        new, follower = _replace(old, follower, hunk, mark, fresh, moved)
-        lines += new
-        done = end
-    return (*lines, follower, *weave[done + 1 :])
+        region = slice(hunk.at + shift, end + shift + 1)
+        lines[region] = _replace(lines[region], hunk, mark, moved, ids, rewords=rewords)
+        done, shift = end, shift + hunk.added - hunk.removed
+    return tuple(lines)
 
 
 def with_removed_lines(
     earlier: LineHistory | None, reached: LineHistory | None
 ) -> LineHistory | None:
-    """An earlier version's weave, still able to raise the lines that going back to it removed."""
+    """An earlier version's lines, which still know the lines that going back to it removed."""
     if reached is None or (earlier and len(earlier) != len(reached)):
         return earlier
-    return tuple(
-        MarkedLine(line.mark, _pruned([*line.buried, *silent]), other.fate)
-        if (silent := [g._replace(replaced=True) for g in other.buried if _is_new(g, line)])
-        or other.fate
-        else line
-        for line, other in zip(earlier or uniform(len(reached) - 1, None), reached, strict=True)
-    )
+    lines = list(earlier or unmarked(len(reached) - 1))
+    known_ids = {gone.line_id for line in lines for gone in line.removed_above}
+    for at, (line, other) in enumerate(zip(lines, reached, strict=True)):
+        if line is not other and (other.removed_above or other.comeback):
+            known = {gone.key for gone in line.removed_above}
+            unknown = (g for g in other.removed_above if g.line_id not in known_ids)
+            new = (gone for gone in unknown if gone.written_by and gone.key not in known)
+            above = _pruned([*line.removed_above, *(g._replace(replaced=True) for g in new)])
+            lines[at] = line._replace(removed_above=above, comeback=other.comeback)
+    return tuple(lines)
 
 
-def _is_new(grave: RemovedLine, line: MarkedLine) -> bool:
-    return grave.born is not None and all(grave.key != known.key for known in line.buried)
-
-
-def surviving(weave: LineHistory) -> Iterator[tuple[Mark, int]]:
-    """Each mark that still shows in the net change, with the line, from 1, to show it at."""
-    alive = {line.mark for line in weave}
-    for index, line in enumerate(weave):
+def surviving(history: LineHistory) -> Iterator[Shown]:
+    """What shows in the net change. A removal shows at the line below, or at its own just above."""
+    present = {line.mark for line in history}
+    for index, line in enumerate(history):
         if line.mark:
-            yield line.mark, index + 1
-        for killer in {g.killer for g in line.buried if _is_missed(g, alive)}:
-            beside_its_own = killer == line.mark or (index and weave[index - 1].mark == killer)
-            if not beside_its_own:
-                yield killer, max(min(index + 1, len(weave) - 1), 1)
+            yield line.mark, index + 1, line.id
+        for gone in line.removed_above:
+            if is_net_removal(gone, present):
+                above = index and history[index - 1].mark == gone.removed_by != line.mark
+                place = index if above else max(min(index + 1, len(history) - 1), 1)
+                yield gone.removed_by, place, gone.id
 
 
-def _is_missed(grave: RemovedLine, alive: set[Mark | None]) -> bool:
-    """Whether a removal is a net change: of older work, or cutting into a claimed change."""
-    born, killer = grave.born, grave.killer
-    if grave.replaced:
+def is_net_removal(gone: RemovedLine, present: Container[Mark | None]) -> bool:
+    """Whether it took someone else's line, or cut into a claimed change that is still `present`."""
+    writer, remover = gone.written_by, gone.removed_by
+    if gone.replaced:
         return False
-    if born is None or born.own != killer.own:
+    if writer is None or not writer.shares_author(remover):
         return True
-    return killer.origin in UNCLAIMED and born.origin not in UNCLAIMED and born in alive
+    return remover.origin in UNCLAIMED and writer.origin not in UNCLAIMED and writer in present
 
 
 def _replace(
-    old: list[MarkedLine],
-    follower: MarkedLine,
+    region: list[MarkedLine],
     hunk: Hunk,
     mark: Mark,
-    fresh: Mark,
-    moved: dict[str, Mark],
-) -> tuple[list[MarkedLine], MarkedLine]:
-    """The lines that take the place of `old`, and the line after them with its new graves.
-
-    A line that was never there before gets the mark `fresh`, unless it was `moved` here.
-    """
-    plots = [list(line.buried) for line in (*old, follower)]
-    new, put_back = _new_lines(plots, hunk, mark, fresh, moved)
-    successors = (index for index, line in enumerate(new) if line.mark)
+    moved: dict[str, MarkedLine],
+    ids: LineIds,
+    *,
+    rewords: bool,
+) -> list[MarkedLine]:
+    """`region` has the hunk's old lines and the line after them. Gives what takes their place."""
+    *old, follower = region
+    gaps = [list(line.removed_above) for line in region]
+    reworded = [line for line in old if line.mark] if rewords else []
+    writer = min((line.mark for line in reworded if line.mark), key=trust, default=mark)
+    kept_id = reworded[0].id if len(reworded) == 1 else 0
+    returning = _returning(gaps, hunk, mark)
+    reformat = mark if reworded else None
+    new = [
+        returning.get(at)
+        or moved.get(key)
+        or MarkedLine(writer, kept_id or ids(), reformatted_by=reformat)
+        for at, key in enumerate(_keys(hunk.added_keys, hunk.added))
+    ]
+    successors = [at for at, line in enumerate(new) if line.mark][::-1]
     below: list[RemovedLine] = []
-    removed_keys = _keys(hunk.removed_keys, hunk.removed)
-    for line, plot, key in zip(old, plots, removed_keys, strict=False):
-        successor = None if line.fate else next(successors, None)
-        if successor is not None:
-            graves = [*plot, RemovedLine(key, line.mark, mark, replaced=True)]
-            new[successor] = new[successor]._replace(buried=_pruned(graves))
+    for line, gap, key in zip(old, gaps, _keys(hunk.removed_keys, hunk.removed), strict=False):
+        earlier = _repeated_removal(line, mark, replacing=bool(successors))
+        remover, removal_id = (earlier.removed_by, earlier.id) if earlier else (mark, ids())
+        gone = RemovedLine(key, line.mark, remover, True, removal_id, line.id)
+        if successors and not earlier:
+            at = successors.pop()
+            new[at] = new[at]._replace(removed_above=_pruned([*gap, gone]))
             continue
-        killer = line.fate if line.fate and mark.own and mark.origin != Origin.EDIT else mark
         below += [
-            g._replace(killer=killer, replaced=False, under=key) if g.replaced else g for g in plot
+            g._replace(removed_by=remover, replaced=False, replacement=key) if g.replaced else g
+            for g in gap
         ]
-        undone = put_back and line.mark is not None and line.mark.own
-        below.append(RemovedLine(key, line.mark, killer, replaced=undone))
-    return new, follower._replace(buried=(*below, *_pruned(plots[-1])))
+        undone = returning and line.mark and line.mark.agents and not mark.overrules(line.mark)
+        below.append(gone._replace(replaced=bool(undone)))
+    return [*new, follower._replace(removed_above=(*below, *_pruned(gaps[-1])))]
 
 
-def _new_lines(
-    plots: list[list[RemovedLine]], hunk: Hunk, mark: Mark, fresh: Mark, moved: dict[str, Mark]
-) -> tuple[list[MarkedLine], bool]:
-    """The added lines, and whether any came back. Those are taken out of `plots`."""
+def _returning(gaps: list[list[RemovedLine]], hunk: Hunk, mark: Mark) -> dict[int, MarkedLine]:
+    """The added lines that were there before, by their place. They are taken out of `gaps`."""
     if not hunk.added_keys:
-        return [MarkedLine(fresh)] * hunk.added, False
-    graves: dict[str, list[list[RemovedLine]]] = {}
-    for plot in plots:
-        for grave in plot:
-            graves.setdefault(grave.key, []).append(plot)
-    lines, put_back = [], False
-    for key in _keys(hunk.added_keys, hunk.added):
-        if graves.get(key):
-            plot = graves[key].pop(0)
-            grave = next(grave for grave in plot if grave.key == key)
-            plot.remove(grave)
-            plot[:] = _covered(plot, {key})
-            lines.append(_raised(grave, mark))
-            put_back = True
-        else:
-            lines.append(MarkedLine(moved.get(key, fresh)))
-    return lines, put_back
+        return {}
+    places: dict[str, list[list[RemovedLine]]] = {}
+    for gap in gaps:
+        for gone in gap:
+            places.setdefault(gone.key, []).append(gap)
+    lines = {}
+    for at, key in enumerate(_keys(hunk.added_keys, hunk.added)):
+        if places.get(key):
+            gap = places[key].pop(0)
+            gone = gap.pop(next(index for index, gone in enumerate(gap) if gone.key == key))
+            gap[:] = _replaced_again(gap, {key})
+            lines[at] = _put_back(gone, mark)
+    return lines
 
 
-def _raised(grave: RemovedLine, by: Mark) -> MarkedLine:
-    overrules_another = by.own and not grave.killer.own
-    claims_it_anew = by.origin == Origin.EDIT and grave.born is not None and grave.born.own
-    if overrules_another or claims_it_anew:
-        return MarkedLine(by)
-    claimed_removal = not grave.replaced and grave.killer.origin not in UNCLAIMED
-    return MarkedLine(
-        grave.born, fate=grave.killer if claimed_removal and grave.killer.own else None
-    )
+def _put_back(gone: RemovedLine, by: Mark) -> MarkedLine:
+    claims_it_anew = by.origin == Origin.EDIT and gone.written_by and gone.written_by.agents
+    if claims_it_anew or by.overrules(gone.removed_by):
+        return MarkedLine(by, gone.id, comeback=Comeback(by, gone))
+    return MarkedLine(gone.written_by, gone.line_id, comeback=Comeback(by, gone))
 
 
-def _covered(graves: list[RemovedLine], back: Container[str]) -> list[RemovedLine]:
+def _repeated_removal(line: MarkedLine, by: Mark, *, replacing: bool) -> RemovedLine | None:
+    """The earlier removal that `by` only repeats, as popping a stash or a cherry-pick does."""
+    if line.comeback is None or by.origin == Origin.EDIT or by.overrules(line.comeback.by):
+        return None
+    gone = line.comeback.removal
+    if gone.replaced or gone.removed_by.origin in (Origin.VCS, Origin.ROLLBACK):
+        return None
+    if gone.removed_by.origin in _CLAIMED:
+        return gone if by.agents or not replacing else None
+    return gone if gone.written_by is None and not replacing else None
+
+
+def _replaced_again(gap: Iterable[RemovedLine], back: Container[str]) -> list[RemovedLine]:
     """A line that comes back answers again for what it had replaced."""
-    return [g._replace(replaced=True) if g.under and g.under in back else g for g in graves]
+    return [
+        g._replace(replaced=True) if g.replacement and g.replacement in back else g for g in gap
+    ]
 
 
-def _pruned(graves: list[RemovedLine]) -> tuple[RemovedLine, ...]:
-    older = graves[:-_MAX_SILENT_GRAVES]
-    kept = (g for g in older if not (g.born and g.born.own and g.replaced))
-    return (*kept, *graves[-_MAX_SILENT_GRAVES:])
+def _pruned(gap: list[RemovedLine]) -> tuple[RemovedLine, ...]:
+    older = gap[:-MAX_REMEMBERED]
+    kept = (g for g in older if not (g.written_by and g.written_by.agents and g.replaced))
+    return (*kept, *gap[-MAX_REMEMBERED:])
 
 
-def _marks_by_key(weave: LineHistory, steps: list[tuple[Hunk, Mark]]) -> dict[str, Mark]:
+def _unclaimed_by_key(
+    history: LineHistory, steps: list[tuple[Hunk, Mark]]
+) -> dict[str, MarkedLine]:
     """A fixer may move a line elsewhere in the file. An unclaimed one stays unclaimed."""
     return {
-        key: line.mark
+        key: MarkedLine(line.mark, line.id)
         for hunk, _ in steps
-        for key, line in zip(_keys(hunk.removed_keys, hunk.removed), weave[hunk.at :], strict=False)
+        for key, line in zip(
+            _keys(hunk.removed_keys, hunk.removed),
+            history[hunk.at : hunk.at + hunk.removed],
+            strict=False,
+        )
         if key and line.mark and line.mark.origin in UNCLAIMED
     }
 
 
-def _exhumed(
-    weave: LineHistory, steps: list[tuple[Hunk, Mark]]
-) -> tuple[LineHistory, dict[str, Mark]]:
-    """A block of the session's that was set aside, as by a stash, may come back at another place.
+def _taken_back(
+    history: LineHistory, steps: list[tuple[Hunk, Mark]]
+) -> tuple[LineHistory, dict[str, MarkedLine]]:
+    """A block that a session set aside, as with a stash, may come back at another place.
 
-    Gives the weave without the graves of such blocks, and the marks that their lines had.
+    Gives the history without the removal of such blocks, and their lines by key.
     """
-    blocks = [
-        {*_keys(hunk.added_keys, hunk.added)}
-        for hunk, mark in steps
-        if hunk.added_keys and mark.own and mark.origin != Origin.EDIT
-    ]
-    graves = (grave for line in weave if line.buried for grave in line.buried) if blocks else ()
-    aside = {g.key: g.born for g in graves if g.born and g.born.own and _only_set_aside(g.killer)}
+    steps = [(h, m) for h, m in steps if h.added_keys and m.agents and m.origin != Origin.EDIT]
+    removed = (gone for line in history for gone in line.removed_above) if steps else ()
+    aside = {gone.key: gone for gone in removed if _was_set_aside(gone, steps[0][1])}
+    blocks = ({*_keys(hunk.added_keys, hunk.added)} for hunk, _ in steps)
     back = {key: aside[key] for block in blocks if block <= aside.keys() for key in block}
     if not back:
-        return weave, back
-    kept = ([g for g in line.buried if g.born != back.get(g.key, ())] for line in weave)
-    plots = (tuple(_covered(plot, back)) for plot in kept)
-    return tuple(line._replace(buried=b) for line, b in zip(weave, plots, strict=True)), back
+        return history, {}
+
+    def without_them(line: MarkedLine) -> MarkedLine:
+        gap = line.removed_above
+        kept = (g for g in gap if g.key not in back or g.written_by != back[g.key].written_by)
+        return line._replace(removed_above=tuple(_replaced_again(kept, back))) if gap else line
+
+    lines = {key: MarkedLine(gone.written_by, gone.line_id) for key, gone in back.items()}
+    return tuple(map(without_them, history)), lines
 
 
-def _only_set_aside(killer: Mark) -> bool:
-    return killer.own and killer.origin in (Origin.SHELL, Origin.VCS)
+def _was_set_aside(gone: RemovedLine, by: Mark) -> bool:
+    writer, remover = gone.written_by, gone.removed_by
+    is_own = writer is not None and writer.shares_author(by) and remover.shares_author(by)
+    return is_own and remover.origin in (Origin.SHELL, Origin.VCS)
 
 
 def _keys(joined: str, count: int) -> list[str]:

@@ -23,8 +23,8 @@ def hunks_for(
             at=a,
             removed=a_end - a,
             added=b_end - b,
-            removed_keys=_keys(old[a:a_end], secret) if keyed else "",
-            added_keys=_keys(new[b:b_end], secret) if keyed else "",
+            removed_keys=line_keys(old[a:a_end], secret) if keyed else "",
+            added_keys=line_keys(new[b:b_end], secret) if keyed else "",
             cause=cause,
         )
         for (a, a_end, b, b_end), cause in spans
@@ -49,7 +49,7 @@ def split_strays(
         yield DiffSpan(a, a, start, b), stray
 
 
-def _keys(lines: Lines, secret: bytes) -> str:
+def line_keys(lines: Lines, secret: bytes) -> str:
     size = LINE_KEY_CHARS * 3 // 4
     digests = (hashlib.blake2b(line, digest_size=size, key=secret).digest() for line in lines)
     return base64.b64encode(b"".join(digests)).decode()

@@ -1,9 +1,9 @@
-"""The contents that a branch's fold compares: git's and the store's, in one form."""
+"""The contents that a receipt compares: git's and the store's, in one form."""
 
 import hashlib
 from collections.abc import Collection
+from dataclasses import dataclass
 
-from nightledger.audit.branches.lineage import ABSENT, Content
 from nightledger.facts.lines import is_text, split
 from nightledger.ledger.deltas import EXECUTABLE, SYMLINK, Blob, Delta
 from nightledger.ledger.records import Entry, EntryKind
@@ -11,6 +11,19 @@ from nightledger.worktree.branch import Base, Checkout
 from nightledger.worktree.contents import Contents
 from nightledger.worktree.git import GitError
 from nightledger.worktree.uncommitted import object_id, read_disk
+
+
+@dataclass(frozen=True)
+class Content:
+    """`whole` stands for content that has no lines. It is `opaque` if its bytes are not known."""
+
+    lines: tuple[bytes, ...] = ()
+    whole: str | None = None
+    executable: bool = False
+    opaque: bool = False
+
+
+ABSENT = Content(whole="absent")
 
 
 class BranchTexts:
@@ -24,7 +37,6 @@ class BranchTexts:
     ) -> None:
         self._checkout, self._base, self._contents = checkout, base, contents
         self._disk = {delta.path: delta for delta in disk}
-        self._lines: dict[bytes, bytes] = {}
         self._converted: set[str] = set()
         self._filtered: set[str] = set()
         for path, _, after in disk:
@@ -84,8 +96,7 @@ class BranchTexts:
             whole = f"{'link' if is_link else 'file'} {hashlib.sha256(data).hexdigest()}"
             return Content(whole=whole, executable=executable)
         lines = split(_with_lf(data) if path in self._converted else data)
-        # Every version is kept, and most of their lines are the same.
-        return Content(tuple(self._lines.setdefault(n, n) for n in lines), executable=executable)
+        return Content(tuple(lines), executable=executable)
 
 
 def _with_lf(data: bytes) -> bytes:

@@ -5,16 +5,17 @@ import heapq
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from itertools import repeat
+from itertools import islice
 from pathlib import Path
 
 from nightledger import __version__
-from nightledger.audit.branches.branch import WorktreeFold, parts_of, paths_behind
 from nightledger.audit.branches.fingerprint import fingerprint
-from nightledger.audit.branches.lineage import ABSENT, Lineage, Version
+from nightledger.audit.branches.replay import WorktreeReplay, paths_behind
 from nightledger.errors import NightledgerError
 from nightledger.gate.branch_texts import BranchTexts
+from nightledger.gate.file_parts import ShareFinder, Shares, parts_of
 from nightledger.ledger.deltas import Delta
+from nightledger.ledger.keys import load_keys
 from nightledger.ledger.receipt import (
     UNSEEN,
     LastRun,
@@ -63,14 +64,17 @@ def vouch(store: Store, checkout: Checkout, base: Base, leave_out: str | None = 
         for deltas in (checkout.committed(base), on_disk(checkout, base))
     )
     ledgers = [store, *other_ledgers(store.project)]
-    histories = [[*ledger.with_facts(*_FACTS)][::-1] for ledger in ledgers]
+    histories = [_history(ledger) for ledger in ledgers]
     records = list(heapq.merge(*histories, key=lambda record: record.ts))
     texts = BranchTexts(checkout, base, store.contents, disk)
     paths = paths_behind((delta.path for delta in (*committed, *disk)), records)
-    fold = _fold(paths, histories, texts, store.contents)
-    describer = _Describer(fold, texts, fetched_paths(checkout, base))
+    blobs = [delta.after.id for delta in committed if delta.after]
+    replays = [_replay(history, paths, blobs, store.contents) for history in histories]
+    finder = ShareFinder(replays, texts, load_keys().line_secret())
+    describer = _Describer(finder, texts, fetched_paths(checkout, base))
     files = describer.files(disk)
-    files += [file for file in describer.files(committed) if file not in files]
+    if committed != disk:
+        files += [file for file in describer.files(committed) if file not in files]
 
     sessions = {name for file in files for part in file.parts for name in part.sessions}
     made = commits_named(checkout.git, {c.id for r in records for c in r.facts.commits})
@@ -93,61 +97,51 @@ def vouch(store: Store, checkout: Checkout, base: Base, leave_out: str | None = 
     return Vouched(Receipt(summary, tuple(files)), committed, disk)
 
 
-def _fold(
-    paths: Collection[str],
-    histories: Sequence[Sequence[Record]],
-    texts: BranchTexts,
-    contents: Contents,
-) -> WorktreeFold:
-    """The first history's fold. All run in the order of time, as content moves between them."""
-    lineages = {path: Lineage(texts.at_base(path)) for path in paths}
-    folds = [WorktreeFold(lineages, texts) for _ in histories]
-    streams = (zip(repeat(fold), history) for fold, history in zip(folds, histories, strict=True))
-    begun, last = set(), folds[0]
-    for fold, record in heapq.merge(*streams, key=lambda pair: pair[1].ts):
-        if fold is not last:
-            last.share()
-        if record.facts.opening and fold not in begun:
-            begun.add(fold)
-            opening = record.facts.opening
-            # Without the snapshot, each path begins at its first recorded change.
-            with contextlib.suppress(NightledgerError):
-                fold.begin(contents.get_snapshot(opening.snapshot), opening.guards)
-        fold.feed(record)
-        last = fold
-    return folds[0]
+def _history(store: Store) -> list[Record]:
+    """Oldest first: the records that bear on a receipt, with those that a review names."""
+    records = {record.seq: record for record in store.with_facts(*_FACTS)}
+    reviews = [record.facts.review for record in records.values() if record.facts.review]
+    for seq in {seq for review in reviews for seq in review.seqs} - records.keys():
+        records |= {record.seq: record for record in islice(store.records(seq), 1)}
+    return [records[seq] for seq in sorted(records)]
+
+
+def _replay(
+    history: Sequence[Record], paths: Collection[str], blobs: Sequence[str], contents: Contents
+) -> WorktreeReplay:
+    replay = WorktreeReplay(paths, kept=blobs)
+    if opening := next((r.facts.opening for r in history if r.facts.opening), None):
+        # Without the snapshot, each path begins at its first recorded change.
+        with contextlib.suppress(NightledgerError):
+            replay.begin(contents.get_snapshot(opening.snapshot), opening.guards)
+    for record in history:
+        replay.feed(record)
+    return replay
 
 
 @dataclass(frozen=True)
 class _Describer:
-    fold: WorktreeFold
+    finder: ShareFinder
     texts: BranchTexts
     fetched: Collection[str]
 
     def files(self, deltas: Sequence[Delta]) -> list[ReceiptFile]:
         """A file that was moved is one entry, so that it follows the base's changes to it."""
-        versions = {delta.path: self._version(delta) for delta in deltas}
+        shares = {delta.path: self.finder.shares(delta) for delta in deltas}
         deleted = {delta.path: delta for delta in deltas if delta.after is None}
         files = []
         for delta in deltas:
             if delta.after:
-                home = None if delta.before else deleted.pop(versions[delta.path].home or "", None)
-                files.append(self._file(delta, home, versions))
-        files += [self._file(delta, None, versions) for delta in deleted.values()]
+                home = None if delta.before else deleted.pop(shares[delta.path].source or "", None)
+                files.append(self._file(delta, home, shares))
+        files += [self._file(delta, None, shares) for delta in deleted.values()]
         return sorted(files, key=lambda file: file.path)
 
-    def _version(self, delta: Delta) -> Version:
-        now = self.fold.now[delta.path]
-        if now.content.opaque and delta.after and self.texts.is_on_disk(delta):
-            return now
-        content = self.texts.in_git(delta.path, delta.after) if delta.after else ABSENT
-        return self.fold.version_of(delta.path, content)
-
-    def _file(self, delta: Delta, home: Delta | None, versions: dict[str, Version]) -> ReceiptFile:
+    def _file(self, delta: Delta, home: Delta | None, shares: dict[str, Shares]) -> ReceiptFile:
         before, after = (home or delta).before, delta.after
         paths = [delta.path, *([home.path] if home else [])]
         fetched = any(path in self.fetched for path in paths)
-        parts = parts_of([versions[path] for path in paths], fetched=fetched)
+        parts = parts_of([shares[path] for path in paths], fetched=fetched)
         old = self.texts.cleaned(delta.path, before) if before else b""
         new = self.texts.cleaned(delta.path, after) if after else b""
         return ReceiptFile(

@@ -8,7 +8,7 @@ from typing import Literal
 from nightledger.audit import line_history
 from nightledger.audit.attribution import Attribution, FileState
 from nightledger.audit.line_history import Mark
-from nightledger.ledger.records import Cause, Entry, Origin, Record
+from nightledger.ledger.records import Cause, Entry, Record
 from nightledger.ledger.times import parse_time
 
 What = Literal["line", "removal", "content", "move", "deletion", "mode"]
@@ -25,25 +25,11 @@ class Authorship:
     cause: Cause
 
 
-class _AllSessions(Attribution):
-    """Every agent's work is its own, and each mark can be traced back to its cause."""
-
-    def __init__(self) -> None:
-        super().__init__("")
-        self.causes: dict[Mark, Cause] = {}
-
-    def mark(self, seq: int, path: str, cause: Cause) -> Mark:
-        own = bool(cause.sessions) and cause.origin != Origin.ROLLBACK
-        mark = Mark(seq, path, cause.origin, cause.calls, own)
-        self.causes[mark] = cause
-        return mark
-
-
 def authors(
     path: str, names: Collection[str], records: Iterable[Record]
 ) -> tuple[Entry | None, list[Authorship]]:
     """The file as the records leave it, and its changes. `names` has its earlier names too."""
-    attribution, times = _AllSessions(), {}
+    attribution, times = Attribution(), {}
     for record in records:
         times[record.seq] = parse_time(record.ts)
         attribution.apply(record.seq, [c for c in record.facts.changes if c.path in names])
@@ -51,18 +37,22 @@ def authors(
         return None, []
     state = attribution.files[path].now
     return state.entry, [
-        Authorship(what, line, mark.seq, times[mark.seq], attribution.causes[mark])
+        Authorship(what, line, mark.seq, times[mark.seq], _cause(mark))
         for what, line, mark in _marks(state)
     ]
 
 
+def _cause(mark: Mark) -> Cause:
+    return Cause(origin=mark.origin, calls=mark.calls, sessions=mark.sessions)
+
+
 def _marks(state: FileState) -> Iterator[tuple[What, int | None, Mark]]:
     if state.placed:
-        yield "move" if state.entry else "deletion", None, state.placed
+        yield "move" if state.moved_from else "deletion", None, state.placed
     if state.mode:
         yield "mode", None, state.mode
-    if state.whole:
-        yield "content", None, state.whole
+    for mark in state.whole:
+        yield "content", None, mark
     lines = state.lines or ()
-    for mark, line in dict.fromkeys(line_history.surviving(lines)):
+    for mark, line in dict.fromkeys(shown[:2] for shown in line_history.surviving(lines)):
         yield "line" if lines[line - 1].mark == mark else "removal", line, mark

@@ -1,10 +1,10 @@
 """Hold a branch's changes against what is vouched for, under the base's settings."""
 
+import hashlib
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from nightledger.audit.branches.branch import rule_names
 from nightledger.audit.branches.fingerprint import fingerprint
 from nightledger.audit.findings import Code, Finding, LineRange, Severity, Verdict, verdict_of
 from nightledger.audit.record_findings import chain_findings
@@ -14,8 +14,8 @@ from nightledger.ledger.receipt import UNSEEN, Receipt, ReceiptFile, ReceiptPart
 from nightledger.ledger.records import PERSONAL, UNCLAIMED, Origin
 from nightledger.ledger.testing import Outcome
 from nightledger.names import SETTINGS_FILE
-from nightledger.policy.globs import in_scope
-from nightledger.policy.settings import RequireReceipt, Settings
+from nightledger.policy.globs import in_scope, matches
+from nightledger.policy.settings import GeneratedRule, RequireReceipt, Settings
 
 # Gives a blob's bytes, or None where they cannot be had.
 Read = Callable[[Blob], bytes | None]
@@ -50,6 +50,15 @@ def needs_receipt(rule: RequireReceipt | None, branch: str | None, authors: Iter
     if rule is None or not (rule.branches or rule.authors) or (rule.branches and branch is None):
         return True
     return _any_fits(rule.branches, [branch or ""]) or _any_fits(rule.authors, list(authors))
+
+
+def rule_names(rules: Iterable[GeneratedRule], path: str) -> tuple[str, ...]:
+    """The rules that cover a path, each by a digest of its command. One without any is ""."""
+    commands = (rule.command for rule in rules if matches(rule.paths, path))
+    return tuple(
+        hashlib.sha256(command.encode(errors="replace")).hexdigest()[:16] if command else ""
+        for command in commands
+    )
 
 
 def receipt_findings(
