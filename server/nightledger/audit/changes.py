@@ -12,6 +12,8 @@ from nightledger.ledger.records import UNCLAIMED, Entry, Origin, Review
 from nightledger.policy.globs import in_scope, matches
 
 _SCOPED = UNCLAIMED | {Origin.EDIT}
+# By mark and whether they are accepted, as a person may accept some lines of a change.
+_Lines = dict[tuple[Mark, bool], tuple[Review | None, list[int]]]
 
 
 class ChangeStatus(StrEnum):
@@ -91,21 +93,21 @@ def _change(audit: SessionAudit, path: str, history: FileHistory) -> FileChange:
     else:
         before = history.first.entry
         status = ChangeStatus.MODIFIED if before else ChangeStatus.ADDED
-    lines: dict[Mark, list[int]] = {}
-    for mark, line in now.marks():
+    lines: _Lines = {}
+    for mark, line, line_id in now.shown():
         if audit.is_listed(mark):
-            lines.setdefault(mark, []).extend([line] if line else [])
+            review = audit.reviews.of(mark, line_id)
+            _, found = lines.setdefault((mark, bool(review and review.accepted)), (review, []))
+            found.extend([line] if line else [])
     parts = tuple(_parts(audit, lines, (path, source or path)))
     return FileChange(path, status, before, now.entry, parts, source, now.mode)
 
 
-def _parts(
-    audit: SessionAudit, lines: dict[Mark, list[int]], paths: tuple[str, str]
-) -> Iterator[Part]:
+def _parts(audit: SessionAudit, lines: _Lines, paths: tuple[str, str]) -> Iterator[Part]:
     rules = audit.pins[-1][1].task.generated if audit.pins else ()
     # A rule by path alone also covers what was recorded before a person added it.
     is_generated = any(r.command is None and matches(r.paths, paths[0]) for r in rules)
-    for mark in sorted(lines, key=lambda mark: mark.seq):
+    for (mark, _), (review, found) in sorted(lines.items(), key=lambda item: item[0][0].seq):
         shown = (
             mark._replace(origin=Origin.GENERATED)
             if is_generated and mark.origin in UNCLAIMED
@@ -114,4 +116,4 @@ def _parts(
         allowed = not (mark.own and shown.origin in _SCOPED) or any(
             all(in_scope(scope, path) for path in paths) for scope in audit.scopes_since(mark.seq)
         )
-        yield Part(shown, ranges(lines[mark]), audit.reviews.get(mark), allowed)
+        yield Part(shown, ranges(found), review, allowed)

@@ -10,6 +10,7 @@ from nightledger.audit.guards import GuardState
 from nightledger.audit.line_history import Mark
 from nightledger.audit.own_runs import OwnRuns
 from nightledger.audit.policy_hits import hit_findings
+from nightledger.audit.reviews import Reviews, covers
 from nightledger.audit.run_course import RunCourse
 from nightledger.audit.timeline import Step
 from nightledger.checks.judging import TestEvidence
@@ -62,8 +63,9 @@ class SessionAudit:
         self.hits: list[Finding] = []
         self.uncovered: dict[str, tuple[str, int | None]] = {}
         self.outside: dict[str, int] = {}
-        self.reviews: dict[Mark, Review] = {}
+        self.reviews = Reviews(self.attribution)
         self.accepted_seqs: set[int] = set()
+        self.accepted_codes: set[tuple[int | None, str]] = set()
         # A person has marked the whole session as reviewed, up to this record.
         self.reviewed_to = -1
         # The records that fell within the session, so that people's changes in them are listed.
@@ -184,7 +186,7 @@ class SessionAudit:
             or c.source in files
             or self.session in c.cause.sessions
         ]
-        self.attribution.apply(seq, changes)
+        self.attribution.apply(seq, changes, committed=bool(facts.commits))
         for guard in facts.guards:
             state = self.guards.setdefault(guard.path, GuardState(guard.before, guard.before))
             state.apply(guard, self.attribution.mark(seq, guard.path, guard.cause))
@@ -208,26 +210,13 @@ class SessionAudit:
             self.tests.changed(change.path, before, after, by_agent=own)
 
     def _review(self, seq: int, review: Review) -> None:
-        """A review binds to the marks that are there now. A later change makes new ones."""
-        whole = review.accepted and self.session in review.sessions
-        calls = {s.seq for s in self.steps.values() if {s.seq, s.end} & {*review.seqs}}
-
-        def covers(path: str, mark: Mark) -> bool:
-            named = is_named(path, review.paths)
-            numbered = mark.seq in review.seqs or bool(calls & {*mark.calls})
-            return whole or review.covers(named=named, numbered=numbered)
-
-        for path, history in self.attribution.files.items():
-            state = history.now
-            for mark in {mark for mark, _ in state.marks()}:
-                known = self.reviews.get(mark)
-                if (covers(path, mark) or covers(state.home, mark)) and not (
-                    known and known.accepted
-                ):
-                    self.reviews[mark] = review
-        if review.accepted:
-            self.accepted_seqs |= set() if review.paths else {*review.seqs}
-            self.reviewed_to = seq if whole else self.reviewed_to
-            for path, guard in self.guards.items():
-                if guard.mark and covers(path, guard.mark):
-                    guard.settle()
+        calls = {s.seq for s in self.steps.values() if s.seq in review.seqs or s.end in review.seqs}
+        self.reviews.add(review, calls)
+        if not (review.accepted and self.reviews.concerns(review)):
+            return
+        self.accepted_codes |= {(at, code) for at in review.seqs for code in review.codes}
+        self.accepted_seqs |= set() if review.paths or review.codes else {*review.seqs}
+        self.reviewed_to = seq if self.session in review.sessions else self.reviewed_to
+        for path, guard in self.guards.items():
+            if guard.mark and covers(review, guard.mark, calls, named=is_named(path, review.paths)):
+                guard.settle()

@@ -196,12 +196,16 @@ class GuardChange(Model):
 
 
 class Amendment(Model):
-    """A later event showed that some changes in record `seq` had another cause than was thought."""
+    """A later event showed that some changes in record `seq` had another cause than was thought.
+
+    One that `withdraws` takes back that record's review instead.
+    """
 
     seq: int
     was: Cause
     now: Cause
     path: str | None = None
+    withdraws: bool = False
 
 
 class Process(Model):
@@ -380,6 +384,8 @@ class Review(Model):
     """An acceptance, or a declaration with its reason, of what is there at this record.
 
     `baselines` has a keyed digest for each of its pinned files that differs from the manifest.
+    It may be narrowed: to `only_session`, to `lines` of the file with the blob id `content`, or
+    to the findings with some `codes` at its records.
     """
 
     accepted: bool
@@ -388,9 +394,15 @@ class Review(Model):
     sessions: tuple[str, ...] = ()
     why: str | None = None
     baselines: dict[str, str] = {}
+    only_session: str | None = None
+    lines: tuple[int, int] | None = None
+    content: str | None = None
+    codes: tuple[str, ...] = ()
 
     def covers(self, *, named: bool, numbered: bool) -> bool:
         """With both paths and records, only what those records did to those paths."""
+        if self.lines or self.codes:
+            return False
         return named and numbered if self.paths and self.seqs else named or numbered
 
 

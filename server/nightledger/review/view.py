@@ -38,5 +38,7 @@ class SessionView:
         return (
             finding
             for finding in findings
-            if (finding.seq or 0) > audit.reviewed_to and finding.seq not in audit.accepted_seqs
+            if (finding.seq or 0) > audit.reviewed_to
+            and finding.seq not in audit.accepted_seqs
+            and (finding.seq, finding.code) not in audit.accepted_codes
         )
