@@ -1,6 +1,7 @@
 """The `nightledger` command."""
 
 import gc
+import os
 import sys
 
 
@@ -17,8 +18,18 @@ def main() -> None:
     try:
         run(sys.argv[1:])
     finally:
+        _flush_quietly()
         # Spares the collections at exit, of objects that go with the process anyway.
         gc.freeze()
+
+
+def _flush_quietly() -> None:
+    """Python complains at exit of what it could not write to a pipe that `head` has closed."""
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        try:
+            stream.flush()
+        except BrokenPipeError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 if __name__ == "__main__":

@@ -8,11 +8,13 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from nightledger.errors import NightledgerError
+from nightledger.recorder.people import require_person
 from nightledger.report.as_json import Json, dumps
 from nightledger.report.document import Document, printable
 from nightledger.report.layout import rows_of
 from nightledger.store.store import Store
 from nightledger.store.worktrees import project_at, project_with
+from nightledger.system.project_root import find_root
 from nightledger.worktree.project import Project
 
 
@@ -25,25 +27,32 @@ def open_store(
     *, catch_up: bool = True, session: str | None = None, worktree: str | None = None
 ) -> Iterator[Store]:
     """That of this worktree, unless another is named, or the session ran only in another."""
-    project = here()
+    project = own = here()
     if worktree:
-        project = project_at(project, worktree)
+        project = project_at(own, worktree)
     elif session:
-        project = project_with(project, session)
+        project = project_with(own, session)
+    if project.root != own.root and not catch_up:
+        # The command is about to write there, and only this worktree's recorder knows who asks.
+        require_person(own, "… --worktree")
     with contextlib.closing(Store(project)) as store:
         if catch_up:
             store.catch_up()
         yield store
 
 
+def current_folder(project: Project) -> Path:
+    """Where a typed path starts. For another worktree than the one we stand in, at its top."""
+    return Path.cwd() if find_root(Path.cwd()) == project.root else project.root
+
+
 def project_paths(project: Project, typed: Iterable[str]) -> list[str]:
     """Paths as typed in this folder. One from a report, relative to the project, works too."""
     paths = []
     for name in typed:
-        start = Path.cwd()
-        if project.relative(start) is None or (
-            not os.path.lexists(name)
-            and (os.path.lexists(project.root / name) or not (start / name).parent.is_dir())
+        start = current_folder(project)
+        if not os.path.lexists(start / name) and (
+            os.path.lexists(project.root / name) or not (start / name).parent.is_dir()
         ):
             start = project.root
         # In a linked worktree `.git` is a file, and reports still name git's own files by it.

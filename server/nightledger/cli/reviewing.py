@@ -33,11 +33,13 @@ def debrief(
 ) -> None:
     """Show what the agents really did, in every session that you have not reviewed yet."""
     from nightledger.cli.common import here, open_store, report
+    from nightledger.cli.passphrase import preset_passphrase
     from nightledger.recorder.own_output import save_report
     from nightledger.report.catalogue import Catalogue
     from nightledger.report.markdown import to_markdown
     from nightledger.review.as_json import night_json
     from nightledger.review.document import night_document
+    from nightledger.review.kept_texts import KeptTexts
     from nightledger.review.night import night_of
 
     words = Catalogue(lang)
@@ -52,16 +54,18 @@ def debrief(
 
             night = night.replacing(rerun_with_progress(store, night.default, last_n))
         night = night.seen_from(here().root)
-        # Made first, as it is what says that there is no session.
-        data = night_json(night, words)
+        # Asked first, as it is what says that there is no session.
+        data = night_json(night, words) if as_json or not night.chosen else {}
         if html:
             from nightledger.review.page import to_html
 
             save_report(store.project, html, to_html(night.by_worktree, words, store.contents.find))
         if md:
-            document = night_document(night, words, full=True)
+            document = night_document(night, words, store.contents.find, full=True)
             save_report(store.project, md, to_markdown(document, words.text("title")))
-        report(as_json, data, lambda: night_document(night, words, full=full))
+        # What the vault holds is for this terminal alone, and goes into no file.
+        read, texts = store.contents.find, KeptTexts(store, preset_passphrase())
+        report(as_json, data, lambda: night_document(night, words, read, texts, full=full))
 
 
 def verify(

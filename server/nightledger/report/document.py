@@ -26,7 +26,10 @@ class Heading:
 
 @dataclass(frozen=True)
 class Paragraph:
+    """One that `is_apart` does not belong to the section above it."""
+
     line: Line
+    is_apart: bool = False
 
 
 @dataclass(frozen=True)

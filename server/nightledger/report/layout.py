@@ -31,7 +31,8 @@ class Row(NamedTuple):
 
 def rows_of(document: Document) -> Iterator[Row]:
     for index, block in enumerate(document):
-        if index and isinstance(block, Heading):
+        is_apart = isinstance(block, Heading) or (isinstance(block, Paragraph) and block.is_apart)
+        if index and is_apart:
             yield Row(0, [], may_wrap=False)
         yield from _rows(block)
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from heapq import nlargest
 from itertools import groupby
 
-from nightledger.audit.findings import Severity
+from nightledger.audit.findings import Severity, Verdict
 from nightledger.report.catalogue import Catalogue
 from nightledger.report.document import Document, Heading, Item, Paragraph, Span
 from nightledger.report.entries import (
@@ -18,29 +19,46 @@ from nightledger.report.entries import (
 from nightledger.report.findings import verdict_line
 from nightledger.report.notices import settings_notice
 from nightledger.review.debrief import Debrief
+from nightledger.review.excerpts import BlobReader, excerpt
 from nightledger.review.night import Coverage, Night
 from nightledger.review.sections import DETAIL, SECTIONS
+from nightledger.review.session_lines import TextReader, session_item
 
+_DIFF_LINES = 3
+_MAX_SESSIONS = 10
 _MAX_ENTRIES = 40
 _MAX_ITEMS = 15
 _MAX_MESSAGES = 3
 _MAX_PLACES = 5
 
 
-def night_document(night: Night, words: Catalogue, *, full: bool = False) -> Document:
+def night_document(
+    night: Night,
+    words: Catalogue,
+    read: BlobReader = lambda _: None,
+    texts: TextReader = lambda *_: None,
+    *,
+    full: bool = False,
+) -> Document:
     """Unless it is `full`, long lists are cut short, and several sessions go without detail."""
     blocks: Document = [Paragraph(verdict_line(night.findings, words))]
     pin = night.default.pin
     if pin and (notice := settings_notice(pin, words)):
         blocks.append(Paragraph(notice))
+    listed = [it for it in night.sessions if it.started]
+    shown = listed if full else _most_telling(listed)
+    if shown:
+        blocks.append(Heading(words.text("heading.sessions")))
+        blocks += [session_item(debrief, words, read, texts) for debrief in shown]
+        blocks += _more(listed[len(shown) :], words)
     if night.entries:
-        blocks += [Heading(words.text("heading.findings")), *_entries(night, words, full)]
+        blocks += [Heading(words.text("heading.findings")), *_entries(night, words, read, full)]
     several = len(night.sessions) > 1 or night.coverage is Coverage.PERIOD
     is_brief = several and not full and night.coverage is Coverage.NIGHT
-    for debrief in night.sessions:
+    for debrief in shown if is_brief else night.sessions:
         sections = _sections(debrief, words, is_brief=is_brief, named=several)
         blocks += sections if full else _shortened(sections, words)
-    return [*blocks, Paragraph(words.line("hint.full"))] if is_brief else blocks
+    return [*blocks, Paragraph(words.line("hint.full"), is_apart=True)] if is_brief else blocks
 
 
 def debrief_document(debrief: Debrief, words: Catalogue) -> Document:
@@ -48,7 +66,16 @@ def debrief_document(debrief: Debrief, words: Catalogue) -> Document:
     return _shortened(_sections(debrief, words, is_brief=False, named=False), words)
 
 
-def _entries(night: Night, words: Catalogue, full: bool) -> Document:
+def _most_telling(sessions: Sequence[Debrief]) -> list[Debrief]:
+    """Those with something to review, then those that changed files, then the latest."""
+
+    def weight(at: int) -> tuple[bool, bool, int]:
+        return sessions[at].verdict is not Verdict.CLEAN, bool(sessions[at].changes), at
+
+    return [sessions[at] for at in sorted(nlargest(_MAX_SESSIONS, range(len(sessions)), weight))]
+
+
+def _entries(night: Night, words: Catalogue, read: BlobReader, full: bool) -> Document:
     def item(entry: ReportEntry) -> Item:
         places = entry_places(entry, words, None if full else _MAX_PLACES)
         details = [
@@ -56,7 +83,10 @@ def _entries(night: Night, words: Catalogue, full: bool) -> Document:
             *filter(None, [places]),
             [Span("→ ", "dim"), *entry_advice(entry, words)],
         ]
-        return Item(entry_title(entry, words, with_session=len(night.sessions) > 1), details)
+        title = entry_title(entry, words, with_session=len(night.sessions) > 1)
+        if entry.severity is Severity.INFO:
+            return Item(title, details)
+        return Item(title, details, excerpt(night, entry, read, _DIFF_LINES * (4 if full else 1)))
 
     blocks: Document = []
     for is_info, run in groupby(night.entries, lambda entry: entry.severity is Severity.INFO):

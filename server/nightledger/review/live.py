@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import cached_property
+from pathlib import Path
 
 from nightledger.agents.registry import HOOKED
 from nightledger.audit.changes import FileChange
@@ -13,6 +14,7 @@ from nightledger.audit.own_runs import OwnRuns
 from nightledger.audit.record_findings import chain_findings
 from nightledger.audit.session import SessionAudit
 from nightledger.ledger.chain import ChainReport, ChainState
+from nightledger.ledger.files import ledger_files
 from nightledger.ledger.keys import has_usable_key
 from nightledger.ledger.records import Record
 from nightledger.names import BASELINE_FILE
@@ -26,6 +28,7 @@ from nightledger.store.store import Store
 from nightledger.store.worktrees import recent_worktrees
 from nightledger.system.files import signature_of
 from nightledger.worktree.project import Project
+from nightledger.worktree.refs import ref_files
 
 _NO_CHAIN = ChainReport(ChainState.UNKNOWN, 0)
 
@@ -106,6 +109,11 @@ class LiveStore(Store):
             self.chain, recording, agents, debriefs, default, times, of_receipt, night=night
         )
 
+    @property
+    def all_worktrees(self) -> list["LiveStore"]:
+        """As of the last picture."""
+        return [self, *self._others.values()]
+
     def close(self) -> None:
         for other in self._others.values():
             other.close()
@@ -163,6 +171,14 @@ class LiveStore(Store):
         if touched is None or earlier is None:
             return debrief_of(self, name)
         return debrief_of(self, name, updated_changes(earlier.changes, self.audit(name), touched))
+
+
+def sources(project: Project) -> list[Path]:
+    """The ledgers of all worktrees, and git's refs. The store's folder shows a new worktree."""
+    folders = (*project.store.glob("main*"), *project.store.glob("worktree-*"))
+    ledgers = [folder / "ledger" for folder in folders]
+    files = [file for ledger in ledgers for file in ledger_files(ledger)[-1:]]
+    return [project.store, *ledgers, *files, *ref_files(project)]
 
 
 def _is_recent(debrief: Debrief) -> bool:

@@ -21,6 +21,8 @@ class Store(LedgerQueries):
     def __init__(self, project: Project) -> None:
         super().__init__(project)
         self.contents = Contents(project.contents)
+        # Known once `catch_up` has had an answer.
+        self.is_asked_by_person = False
         self._spilled: list[Spilled] = []
         self._audits: dict[str, SessionAudit] = {}
         self._packages: dict[str, set[str]] = {}
@@ -41,6 +43,7 @@ class Store(LedgerQueries):
             # What keeps the recorder from writing shows in the report, as waiting events.
             with contextlib.suppress(NightledgerError):
                 answer = remote.send(self.project, RecorderCommand())
+                self.is_asked_by_person = answer.caller is None
             self.refresh()
         return answer
 
