@@ -38,6 +38,7 @@ _PANELS: dict[str, Sequence[Callable[..., None]]] = {
         reviewing.accept,
         restoring.rollback,
         inspecting.status,
+        inspecting.watch,
     ),
     "Look closer": (
         inspecting.sessions,

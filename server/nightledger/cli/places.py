@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from nightledger.audit.findings import LineRange
-from nightledger.cli.common import project_paths
+from nightledger.cli.common import current_folder, project_paths
 from nightledger.errors import NightledgerError
 from nightledger.store.store import Store
 
@@ -17,16 +17,18 @@ def paths_from_here(store: Store, typed: Iterable[str]) -> list[str]:
     One from a report works too, if it begins with a folder that is not here and never changed here.
     """
 
+    folder = current_folder(store.project)
+
     def is_from_here(name: str) -> bool:
         first, *rest = Path(name).parts or (".",)
         if first == ".git":
             return False
-        if not rest or os.path.lexists(first):
+        if not rest or os.path.lexists(folder / first):
             return True
         store.refresh()
-        return any(store.changing([store.project.relative(Path.cwd() / first) or ""]))
+        return any(store.changing([store.project.relative(folder / first) or ""]))
 
-    located = (str(Path.cwd() / name) if is_from_here(name) else name for name in typed)
+    located = (str(folder / name) if is_from_here(name) else name for name in typed)
     return project_paths(store.project, located)
 
 

@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from nightledger.cli import options
+from nightledger.errors import NightledgerError
 
 Paths = Annotated[
     list[str] | None, typer.Option("--path", metavar="PATH...", help="Only these files or folders.")
@@ -46,6 +47,7 @@ def rollback(
         bool, typer.Option("--force", help="Go on despite conflicts or a running turn.")
     ] = False,
     session: options.SessionOption = None,
+    worktree: options.WorktreeOption = None,
     as_json: options.JsonOption = False,
 ) -> None:
     """Undo the agent's changes, and keep everyone else's."""
@@ -55,7 +57,12 @@ def rollback(
     from nightledger.history.rollback import rollback as roll_back
     from nightledger.history.rollback_views import rollback_document, rollback_json
 
-    with open_store(catch_up=False) as store:
+    with open_store(catch_up=False, session=session, worktree=worktree) as store:
+        if not store.project.root.is_dir():
+            raise NightledgerError(
+                f"The worktree {store.project.root} is gone, so there are no files to roll back. "
+                "What it committed is on its branch: change that with git."
+            )
         request = RollbackRequest(
             session=session,
             to=point,

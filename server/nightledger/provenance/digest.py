@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import PurePath
 
 from nightledger.audit.findings import Severity
 from nightledger.provenance.reports import FAILED, Checked, checked_item, checked_json
@@ -28,7 +29,9 @@ class Digest:
 def digest_json(digest: Digest) -> Json:
     return {
         "since": digest.age,
-        "sessions": [debrief_json(debrief, Catalogue()) for debrief in digest.sessions],
+        "sessions": [
+            debrief_json(it, Catalogue()) | {"worktree": it.worktree} for it in digest.sessions
+        ],
         "pull_requests": None if digest.pulls is None else list(map(checked_json, digest.pulls)),
         "error": digest.error,
     }
@@ -50,6 +53,8 @@ def _session(debrief: Debrief) -> Item:
     """Findings go by code and place alone: their messages quote commands, and this gets posted."""
     words = Catalogue()
     facts = [words.duration(debrief.seconds), words.text("count.files", count=len(debrief.changes))]
+    if debrief.worktree:
+        facts.append(f"in {PurePath(debrief.worktree).name}")
     title = [
         Span((debrief.session or "?")[:8], "code"),
         Span(f" {debrief.goal or debrief.agent or ''} ({', '.join(facts)})"),

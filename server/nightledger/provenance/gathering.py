@@ -1,6 +1,7 @@
-"""Gather the morning digest."""
+"""Gather the morning digest: of this project, or outside any, of all that the user records."""
 
 import contextlib
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 
@@ -12,16 +13,22 @@ from nightledger.provenance.pulls import Pull, Pulls
 from nightledger.provenance.reports import FAILED
 from nightledger.review import Debrief, night_of
 from nightledger.store.period import parse_age
+from nightledger.store.projects import recorded_projects
 from nightledger.store.store import Store
+from nightledger.system.project_root import find_root
+from nightledger.worktree.project import Project
 
 
 def gather(place: Checkouts, age: str) -> Digest:
     cutoff = datetime.now(UTC) - parse_age(age)
-    sessions: list[Debrief] = []
-    # A night without a session is an error for `debrief`, and news here.
-    with contextlib.suppress(NightledgerError), contextlib.closing(Store(place.project)) as store:
-        store.catch_up()
-        sessions = list(night_of(store, since=age).sessions)
+    if find_root(place.project.root):
+        sessions = _sessions(place.project, age)
+    else:
+        sessions = [
+            replace(debrief, worktree=debrief.worktree or str(project.root))
+            for project in recorded_projects()
+            for debrief in _sessions(project, age)
+        ]
     if place.repository() is None:
         return Digest(age, sessions)
     try:
@@ -33,6 +40,14 @@ def gather(place: Checkouts, age: str) -> Digest:
     except GitHubError as error:
         return Digest(age, sessions, error=str(error))
     return Digest(age, sessions, checked)
+
+
+def _sessions(project: Project, age: str) -> Sequence[Debrief]:
+    # A night without a session is an error for `debrief`, and news here.
+    with contextlib.suppress(NightledgerError), contextlib.closing(Store(project)) as store:
+        store.catch_up()
+        return night_of(store, since=age).sessions
+    return ()
 
 
 def _gate(pulls: Pulls, pull: Pull) -> str | None:

@@ -1,10 +1,11 @@
 """Everything that is known about one session, as plain data."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from nightledger.audit.changes import FileChange, net_changes
 from nightledger.audit.findings import Finding, Severity, Verdict, in_report_order, verdict_of
+from nightledger.audit.run_course import Outline
 from nightledger.audit.timeline import Chapter, Step, condense
 from nightledger.checks.judging import Judged
 from nightledger.evidence.compliance import check_baseline
@@ -50,6 +51,7 @@ class Debrief:
     checks: tuple[OwnCheck, ...] = ()
     proof: Proved | None = None
     worktree: str | None = None
+    outline: Outline = field(default_factory=Outline)
 
     @property
     def verdict(self) -> Verdict:
@@ -112,6 +114,7 @@ def debrief_of(
         running=audit.is_open,
         reviewed=audit.reviewed_to > max((step.number for step in steps), default=0),
         turns=audit.turns,
+        outline=audit.course.outline,
         steps=steps,
         checkpoints=tuple(audit.checkpoints),
         statements=judgement.statements,

@@ -21,6 +21,7 @@ from nightledger.report.catalogue import size
 from nightledger.report.document import Document, Item, Span, span
 from nightledger.rules import check_project
 from nightledger.setup.hook_checks import REINSTALL, check_hooks
+from nightledger.setup.scope_check import scope_warning
 from nightledger.store.store import Store
 from nightledger.system.abilities import HAS_MODES
 from nightledger.system.files import size_of
@@ -55,7 +56,7 @@ def examine(store: Store) -> list[Diagnosis]:
         if not was_running:
             remote.stop(project)
     store.refresh()
-    return [*checks, _store(store)]
+    return [*checks, *_scope(store), _store(store)]
 
 
 def _git(project: Project) -> Diagnosis:
@@ -78,6 +79,13 @@ def _settings(project: Project) -> Diagnosis:
         fix = "Correct that line. Until then, the last good settings hold."
         return Diagnosis("settings", "; ".join(mistakes), fix)
     return Diagnosis("settings", f"{project.settings_file.name} is valid, with {rules} rules")
+
+
+def _scope(store: Store) -> list[Diagnosis]:
+    """It is no fault, as the agent may be about to make those files."""
+    listed = store.project.git().ask("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    warning = scope_warning(store.pin_in_force().task.scope, (listed or "").split("\0"))
+    return [Diagnosis("scope", warning)] if warning else []
 
 
 def _key() -> Diagnosis:

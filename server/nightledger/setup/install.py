@@ -26,6 +26,7 @@ from nightledger.recorder.requests import RecorderCommand
 from nightledger.setup import agent_hooks
 from nightledger.setup import trailers as commit_trailers
 from nightledger.setup.agent_hooks import Hooked, Removal
+from nightledger.setup.scope_check import scope_warning
 from nightledger.setup.suggested_checks import suggested_checks
 from nightledger.system.files import read_regular, rewrite
 from nightledger.system.project_root import find_root, is_too_wide, tip_path
@@ -47,6 +48,7 @@ class Installation:
     files: int = 0
     new_chain: bool = False
     trailer_hook: str | None = None
+    scope_warning: str | None = None
 
 
 def init(
@@ -93,6 +95,7 @@ def init(
             done.trailer_hook = next(iter(git_hooks), None)
             carry_out(journal, _setup_command(project, names, git_hooks), os.getpid())
             done.files = sum(entry.stored for entry in journal.state.tree.values())
+            done.scope_warning = scope_warning(done.settings.scope, journal.state.tree)
     return done
 
 
@@ -128,6 +131,8 @@ def next_steps(done: Installation) -> list[str]:
     ]
     if project.repository and project.repository.top != project.root:
         lines.append(f"Only this folder is recorded, not the rest of {project.repository.top}.")
+    if done.scope_warning:
+        lines.append(done.scope_warning)
     if done.new_chain:
         lines.append(NEW_CHAIN)
     if done.for_user:
