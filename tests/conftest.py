@@ -10,7 +10,7 @@ from tests.harness.agent import Agent  # noqa: E402
 from tests.harness.home import Home, inherited_variables  # noqa: E402
 from tests.harness.project import Project  # noqa: E402
 
-pytest_plugins = ["tests.vault.fixtures"]
+pytest_plugins = ["tests.policy.fixtures", "tests.vault.fixtures"]
 
 # Real agents, editors and installs; fault runs; and the language server as a process.
 _SLOW_FOLDERS = {"e2e", "faults", "lsp"}

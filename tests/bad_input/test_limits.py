@@ -30,7 +30,7 @@ COMMAND_LINES = {
 }
 READ_LINES = """
 import json, sys
-from nightledger.facts.shell import parse
+from nightledger.shell import parse
 print([name for name, line in json.load(sys.stdin).items() if parse(line, "/p").understood])
 """
 

@@ -1,3 +1,5 @@
+"""Fixtures for the tests of rules and of the commands about them."""
+
 import json
 import subprocess
 from collections.abc import Callable, Iterator
