@@ -16,7 +16,11 @@ def inspect(session: SessionView) -> Iterator[Finding]:
     for path, guard in audit.guards.items():
         if guard.mark:
             change = by_path.pop(path, None)
-            parts = [part for part in change.parts if part.mark.own] if change else []
+            parts = (
+                [part for part in change.parts if part.mark.own and not part.accepted]
+                if change
+                else []
+            )
             params = {"manager": guard.manager or "", **who_made(audit, guard.mark)}
             key, level = _key(path, guard), Severity.INFO if guard.manager else None
             yield file_finding(audit, _CODE, key, params, path, parts, guard.mark, level)
