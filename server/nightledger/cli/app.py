@@ -14,6 +14,7 @@ from typer.core import TyperGroup
 
 from nightledger import __version__
 from nightledger.cli import (
+    accepting,
     baseline,
     chats,
     claims,
@@ -35,7 +36,7 @@ _PANELS: dict[str, Sequence[Callable[..., None]]] = {
     "Daily": (
         upkeep.init,
         reviewing.debrief,
-        reviewing.accept,
+        accepting.accept,
         restoring.rollback,
         inspecting.status,
         inspecting.watch,
@@ -60,7 +61,7 @@ _PANELS: dict[str, Sequence[Callable[..., None]]] = {
         upkeep.stop,
         upkeep.uninstall,
     ),
-    "Run by agents and editors": (reviewing.declare, upkeep.hook, editors.lsp),
+    "Run by agents and editors": (accepting.declare, upkeep.hook, editors.lsp),
 }
 # Options that take several values in a row, as in `--scope a b`.
 _LISTS = frozenset({"--scope", "--agent", "--path", "--changed"})

@@ -64,7 +64,10 @@ def _title(record: Record, start: Record) -> Line:
     if facts.review:
         review = facts.review
         what = ", ".join((*review.paths, *(f"#{seq}" for seq in review.seqs), *review.sessions))
+        what += ":{}-{}".format(*review.lines) if review.lines else ""
         title = f"accepted {what}" if review.accepted else f"declared {what}: {review.why}"
+    elif record.kind == Kind.REVIEW:
+        title = record.preview or "accepted, and undone later"
     elif facts.gap:
         title = f"gap: {facts.gap.reason}"
     elif facts.rollback and facts.rollback.undoes is not None:
