@@ -48,6 +48,7 @@ class RunCourse:
     ruts: dict[str, Rut] = field(default_factory=dict)
     in_turn: bool = False
     was_stopped: bool = False
+    commits: set[str] = field(default_factory=set)
     _said: Outline = field(default_factory=Outline)
     _commands: dict[int, str] = field(default_factory=dict)
     _tries: Counter[tuple[str, str]] = field(default_factory=Counter)
@@ -64,6 +65,8 @@ class RunCourse:
         facts = record.facts
         if self._tries and any(any_tracked(c.before, c.after) for c in facts.changes):
             self._tries.clear()
+        if facts.commits and (self.in_turn or record.session == session):
+            self.commits.update(commit.id for commit in facts.commits)
         if record.session != session:
             return
         if record.kind == Kind.TURN_START or (facts.call and not facts.call.nested):

@@ -146,7 +146,7 @@ class LiveStore(Store):
         """Find out which debriefs are out of date."""
         manifest = signature_of(self.project.root / BASELINE_FILE)
         damage = chain_findings(self.chain)
-        basis = (self.rewrites, self._amendments, self._spilled, damage, manifest)
+        basis = (self.rewrites, self._amendments, self._spilled, damage, manifest, self.shelves)
         if basis != self._basis:
             self._basis, self._debriefs = basis, {}
             self._recent = set(sessions_since(self, RECENT))
@@ -170,7 +170,8 @@ class LiveStore(Store):
         touched, earlier = self._touched.pop(name, None), self._debriefs.pop(name, None)
         if touched is None or earlier is None:
             return debrief_of(self, name)
-        return debrief_of(self, name, updated_changes(earlier.changes, self.audit(name), touched))
+        here = [change for change in earlier.changes if not change.branch]
+        return debrief_of(self, name, updated_changes(here, self.audit(name), touched))
 
 
 def sources(project: Project) -> list[Path]:

@@ -13,8 +13,11 @@ from nightledger.recorder import remote
 from nightledger.recorder.requests import Answer, RecorderCommand
 from nightledger.recorder.spool import Spilled, Spool, gap_for
 from nightledger.store.queries import LedgerQueries
+from nightledger.system.files import signature_of
 from nightledger.worktree.contents import Contents
 from nightledger.worktree.project import Project
+from nightledger.worktree.refs import ref_files
+from nightledger.worktree.shelves import Shelves
 
 
 class Store(LedgerQueries):
@@ -23,6 +26,8 @@ class Store(LedgerQueries):
         self.contents = Contents(project.contents)
         # Known once `catch_up` has had an answer.
         self.is_asked_by_person = False
+        self.shelves: Shelves | None = None
+        self._refs: object = None
         self._spilled: list[Spilled] = []
         self._audits: dict[str, SessionAudit] = {}
         self._packages: dict[str, set[str]] = {}
@@ -34,6 +39,9 @@ class Store(LedgerQueries):
         self._amendments = [*self._reader.amendments(), *pending]
         if (self._amendments, self.rewrites) != before:
             self._audits = {}
+        refs = [self.project.root.is_dir(), *map(signature_of, ref_files(self.project))]
+        if refs != self._refs and self.project.repository:
+            self._refs, self.shelves = refs, Shelves(self.project)
 
     def catch_up(self) -> Answer | None:
         """Have the recorder look at the worktree first. A damaged ledger is only read."""

@@ -14,6 +14,7 @@ from nightledger.ledger.tips import roots_in
 from nightledger.store.store import Store
 from nightledger.system.project_root import tip_path
 from nightledger.worktree.project import Project
+from nightledger.worktree.siblings import sibling_roots
 
 
 def read_store(project: Project) -> Store:
@@ -84,7 +85,16 @@ def _projects(project: Project, roots: Mapping[Path, Path]) -> Iterator[Project]
     for ledger, root in sorted(roots.items()):
         other = Project.at(root) if root.is_dir() else None
         if other is None or other.ledger != ledger:
-            other = replace(project, root=root, name=ledger.parent.name)
+            moved = (it for it in map(Project.at, sibling_roots(project)) if it.ledger == ledger)
+            other = next(moved, None) or _removed(project, root, ledger.parent.name)
         # Another project in the same repository is no worktree of this one.
         if other.register == project.register:
             yield other
+
+
+def _removed(project: Project, root: Path, name: str) -> Project:
+    repository = project.repository
+    if repository:
+        depth = len(project.root.relative_to(repository.top).parts)
+        repository = replace(repository, top=Path(*root.parts[: max(len(root.parts) - depth, 1)]))
+    return replace(project, root=root, name=name, repository=repository)
