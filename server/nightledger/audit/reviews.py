@@ -58,13 +58,10 @@ class Reviews:
         self._marks |= {mark: review for mark, _ in chosen if mark not in left}
 
     def _marks_seen(self, history: FileHistory, review: Review) -> set[Mark]:
-        """Those in the worktree. Work that is only on a branch is reviewed as it was committed."""
-        states = [history.now]
-        if review.seqs:
-            states = history.states()
-        elif not any(mark.agents for mark, _ in history.now.marks()):
-            kept = self._attribution.kept
-            states += [it for it in history.states() if it.entry and it.entry.id in kept]
+        """Those in the worktree. Work that is on a branch or in the stash is an earlier version."""
+        is_elsewhere = not any(mark.agents for mark, _ in history.now.marks())
+        is_wide = review.seqs or review.sessions or is_elsewhere
+        states = history.states() if is_wide else [history.now]
         marks = {mark for state in states for mark, _ in state.marks()}
         # These leave no net change since the first record, but may differ from a branch's base.
         for line in history.now.lines or ():

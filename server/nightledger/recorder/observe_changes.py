@@ -12,6 +12,7 @@ from nightledger.ledger.records import Cause, Commit, Entry, GuardChange, Origin
 from nightledger.names import SETTINGS_FILE
 from nightledger.policy.settings import Settings
 from nightledger.recorder import pins, restore_hooks
+from nightledger.recorder.detours import Detours
 from nightledger.recorder.new_record import NewFacts
 from nightledger.recorder.rule_files import MAX_READ_BYTES, RuleFiles, by_agent, cause_for
 from nightledger.recorder.sources import SourceTracker
@@ -39,6 +40,7 @@ class ChangeFinder:
         self._guards = Guards(project, keys.digest, self._hook_settings)
         self.rule_files = RuleFiles(project)
         self._history = GitHistory(project, keys.digest)
+        self._detours = Detours(project, contents, keys.line_secret)
 
     def baseline(self, settings: Settings) -> tuple[Tree, dict[str, str], str | None]:
         """The whole tree, the guards' digests and the reflog's position, to start a ledger from."""
@@ -87,6 +89,9 @@ class ChangeFinder:
         changes = found.get("changes", ())
         if note := self.sources.with_changes(window, state.tree, changes, rewound=rewound):
             found["sources"] = note
+        made = [commit.id for commit in found.get("commits", ())]
+        if detours := [*self._detours.changes(window, state, observation.found, made, settings)]:
+            found["changes"] = [*detours, *changes]
         if guards := self._guard_changes(state, window, thorough):
             found["guards"] = guards
             for guard in guards:

@@ -17,6 +17,7 @@ from nightledger.ledger.testing import TestRun
 from nightledger.names import BASELINE_FILE
 from nightledger.review.inspections import INSPECTIONS
 from nightledger.review.repeats import settled_by
+from nightledger.review.shelved_work import shelved_work
 from nightledger.review.view import SessionView
 from nightledger.store.store import Store
 
@@ -83,6 +84,9 @@ def debrief_of(
 ) -> Debrief:
     """The one place where a debrief is made. An editor passes the `changes` that it keeps up."""
     audit = store.audit(session)
+    if not store.project.root.is_dir():
+        # Of a worktree that was removed, only what it committed is left.
+        changes = ()
     changes = net_changes(audit) if changes is None else changes
     judgement = audit.tests.judge(store.packages(audit) if audit.tests.reruns() else ())
     repeats = [repeat for _, repeat in audit.own_runs.repeats.values()]
@@ -97,13 +101,14 @@ def debrief_of(
         baseline=lambda: _baseline(store),
     )
     findings = [finding for inspect in INSPECTIONS for finding in inspect(view)]
+    shelved = shelved_work(store, view, findings)
     steps = tuple(step for step in audit.steps.values() if step.session == audit.session)
     first = audit.pins[0][1].task if audit.pins else PinnedTask()
     return Debrief(
         session=audit.session,
         chain=store.chain,
-        findings=in_report_order(findings),
-        changes=changes,
+        findings=in_report_order((*findings, *shelved.findings)),
+        changes=(*changes, *shelved.changes),
         agent=audit.agent,
         models=tuple(audit.models),
         goal=audit.task.goal or first.goal,
