@@ -7,6 +7,7 @@ from typing import Any
 
 import re2
 
+from nightledger.policy.randomness import looks_random
 from nightledger.policy.rules import Detect
 from nightledger.policy.subject import TextSpan, well_formed
 
@@ -75,6 +76,8 @@ class Sieve:
 
 def _counts(detect: Detect, whole: str, secret: str) -> bool:
     if not secret or (detect.unless and _compiled(detect.unless).search(whole)):
+        return False
+    if detect.random and not looks_random(secret):
         return False
     return detect.checksum is None or _CHECKSUMS[detect.checksum](secret)
 

@@ -3,31 +3,53 @@
 import functools
 import re
 import string
+from typing import TYPE_CHECKING
 
 from nightledger.policy.packs import pack
 
+if TYPE_CHECKING:
+    from nightledger.policy.patterns import Sieve
+
 PREVIEW_CHARS = 240
 REDACTED = "[REDACTED]"
+_SECRET_WORD = r"(?:secret|token|passw(?:or)?d|passphrase|pwd|credentials?|[-_]pass|(?:api|access|private|signing|auth|_)[-_]?key)"  # noqa: E501
+# A variable that holds a secret, and not the place or the name of one.
+SECRET_NAME = re.compile(
+    r"(?i)(?:secret|token|passw(?:or)?d|passphrase|credential|(?:^|_)(?:pass|pw|auth|dsn|salt)(?![a-z])"
+    r"|(?:_|api)key(?![a-z])|.[^d]pwd)(?!\w*(?:file|path|dir|sock|name|type|ttl|url|length)$)(?!iz)"
+)
 
 # Only this much is searched, so the time taken does not depend on the input.
 _WINDOW_CHARS = 2000
 _TOKEN_CHARS = string.ascii_letters + string.digits + "+/_-.="
 _VALUE = r"""(?P<secret>"[^"]*"?|'[^']*'?|[^\s"'&;|]+)"""
-_SECRET_WORD = r"(?:secret|token|passw(?:or)?d|passphrase|pwd|credentials?|[-_]pass|(?:api|access|private|signing|auth|_)[-_]?key)"  # noqa: E501
 
 # The secrets pack must raise no false alarm. A preview can afford to lose more than that.
-_SUSPECTS = (
-    r"(?P<secret>-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----[\s\S]*?(?:-----END [A-Z ]*-----|\Z))",
-    r"(?P<secret>\bsk-[\w-]{20,})",
-    r"://[^\s/:@]*:(?P<secret>[^\s/]+)@",
-    r"(?i)\b(?:bearer|authorization[\"']?:\s*[\"']?(?:basic|token)?)\s*(?P<secret>[\w.~+/=-]{8,})",
-    r"(?i)\bcookie:\s*(?P<secret>[^\"'\n]+)",
-    rf"(?i){_SECRET_WORD}\w{{0,12}}\\?[\"']?(?:=|\s*=\s+|:\s+|(?<=[\"']):)(?![=$]){_VALUE}",
-    rf"(?i)(?:--[\w-]{{0,30}}?|configure set \w{{0,30}}?){_SECRET_WORD}\s+(?![-$]){_VALUE}",
-    r"(?:\s-u|\s--user)[\s=]*[\"']?[^\s:]+:(?P<secret>[^\s\"']+)",
-    rf"\b(?:mysql\w*\b[^;|&\n]*?\s-p|(?:sshpass|login\b[^;|&\n]*?)\s-p\s*){_VALUE}",
-)
+# Each pattern is tried only on a text that has its clue.
+_SUSPECTS = {
+    "PRIVATE KEY": r"(?P<secret>-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----"
+    r"[\s\S]*?(?:-----END [A-Z ]*-----|\Z))",
+    "sk-": r"(?P<secret>\bsk-[\w-]{20,})",
+    "_[0-9a-f]{32}": r"(?P<secret>\b[a-z]{2,10}_[0-9a-f]{32,}\b)",
+    "://": r"://[^\s/:@]*:(?P<secret>[^\s/]+)@",
+    "(?i)bearer|authorization": r"(?i)\b(?:bearer|authorization[\"']?:\s*[\"']?(?:basic|token)?)"
+    r"\s*(?P<secret>[\w.~+/=-]{8,})",
+    "(?i)cookie:": r"(?i)\bcookie:\s*(?P<secret>[^\"'\n]+)",
+    rf"(?i){_SECRET_WORD}[\w\\\"']*\s*[=:]": rf"(?i){_SECRET_WORD}\w{{0,12}}\\?[\"']?"
+    rf"(?:=|\s*=\s+|:\s+|(?<=[\"']):)(?![=$]){_VALUE}",
+    rf"(?i){_SECRET_WORD}\s": rf"(?i)(?:--[\w-]{{0,30}}?|config(?:ure)? set \S{{0,80}}?)"
+    rf"{_SECRET_WORD}\s+(?![-$]){_VALUE}",
+    r"\s--?u": r"(?:\s-u|\s--user)[\s=]*[\"']?[^\s:]+:(?P<secret>[^\s\"']+)",
+    r"\s-p": rf"\b(?:mysql\w*\b[^;|&\n]*?\s-p|(?:sshpass|login\b[^;|&\n]*?)\s-p\s*){_VALUE}",
+    # As in SQL, in a .netrc file, and in the settings of Redis.
+    "(?i)password|identified": r"(?i)\b(?:(?:user|role|login|set)\b[^;\n]{0,100}?\bpassword\b"
+    r"(?: for \S+)?|identified(?: with \w+)? by)[\s=(]*[EN]?\\?['\"]"
+    r"(?P<secret>[^\n]+?)\\?['\"](?!['\"]\w)",
+    "login": r"\blogin(?:\s|\\n)+\S+?(?:\s|\\n)+password\s+(?P<secret>[^\s'\"]+)",
+    "requirepass|masterauth": rf"(?:requirepass|masterauth)\s+{_VALUE}",
+}
 # Long runs that mix cases and digits the way that random keys do and names do not.
+_LONG_RUN = "[A-Za-z0-9+_-]{28}"
 _RANDOM = re.compile(r"(?<![\w+-])[A-Za-z0-9+_-]{28,}={0,2}")
 _CLASS_CHANGE = re.compile(r"(?=[a-z][A-Z0-9]|[A-Z][0-9]|[0-9][A-Za-z])")
 
@@ -37,28 +59,35 @@ def redact(text: str) -> str:
     if len(text) > _WINDOW_CHARS:
         # A secret that the window cuts short would no longer match its pattern.
         text = text[:_WINDOW_CHARS].rstrip(_TOKEN_CHARS) + "…"
-    for pattern in _patterns():
-        text = pattern.sub(_without_secret, text)
-    return _RANDOM.sub(_unless_readable, text).encode(errors="replace").decode()
+    by_clue, sieve = _patterns()
+    clues = sieve.passing(text)
+    for clue, pattern in by_clue.items() if clues else ():
+        if clue in clues:
+            text = re.sub(pattern, _without_secret, text, flags=re.ASCII)
+    if _LONG_RUN in clues:
+        text = _RANDOM.sub(_unless_readable, text)
+    return text.encode(errors="replace").decode()
 
 
 def preview(text: str) -> str:
     """One redacted line of at most PREVIEW_CHARS characters."""
-    line = " ".join(re.sub(r"\s*\n\s*", " ⏎ ", redact(text.strip())).split())
+    lines = (" ".join(line.split()) for line in redact(text.strip()).split("\n"))
+    line = " ⏎ ".join(filter(None, lines))
     return line if len(line) <= PREVIEW_CHARS else line[: PREVIEW_CHARS - 1] + "…"
 
 
 @functools.cache
-def _patterns() -> list[re.Pattern[str]]:
-    """On Python's own engine: the window bounds the time, and RE2 need not be loaded."""
-    packed = [rule["detect"]["regex"] for rule in pack("secrets")["rules"]]
-    in_context = [pattern for pattern in packed if "(?P<secret>" in pattern]
-    tokens = "|".join(pattern for pattern in packed if pattern not in in_context)
-    return [re.compile(p, re.ASCII) for p in (f"(?P<secret>{tokens})", *in_context, *_SUSPECTS)]
+def _patterns() -> tuple[dict[str, str], "Sieve"]:
+    from nightledger.policy.patterns import Sieve
+
+    packed = (rule["detect"]["regex"] for rule in pack("secrets")["rules"])
+    by_clue = {pattern: pattern for pattern in packed} | _SUSPECTS
+    return by_clue, Sieve([*by_clue, _LONG_RUN])
 
 
 def _without_secret(match: re.Match[str]) -> str:
-    start, end = (edge - match.start() for edge in match.span("secret"))
+    span = match.span("secret" if "secret" in match.re.groupindex else 0)
+    start, end = (edge - match.start() for edge in span)
     return match[0][:start] + REDACTED + match[0][end:]
 
 

@@ -160,11 +160,12 @@ class Llm(Section):
 
 
 class Detect(Section):
-    """Exactly one detector. `unless` and `checksum` narrow what a `regex` matches."""
+    """Exactly one detector. `unless`, `checksum` and `random` narrow what a `regex` matches."""
 
     regex: Regex | None = None
     unless: Regex | None = None
     checksum: Literal["luhn", "iban"] | None = None
+    random: bool = False
     path_glob: Globs = ()
     command: Regex | None = None
     runs: Annotated[tuple[_Way, ...], BeforeValidator(_one_or_more)] = ()
@@ -175,8 +176,8 @@ class Detect(Section):
     def _has_one(self) -> Self:
         if sum(bool(getattr(self, name)) for name in _DETECTORS) != 1:
             raise ValueError(f"`detect` needs exactly one of {', '.join(_DETECTORS)}")
-        if (self.unless or self.checksum) and not self.regex:
-            raise ValueError("`unless` and `checksum` go with `regex` only")
+        if (self.unless or self.checksum or self.random) and not self.regex:
+            raise ValueError("`unless`, `checksum` and `random` go with `regex` only")
         return self
 
     @property

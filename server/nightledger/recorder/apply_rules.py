@@ -3,19 +3,21 @@
 import functools
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from nightledger.agents.events import Event, Moment, Power, Reply
 from nightledger.ledger.records import Hit, HitOutcome, Pin, Task
 from nightledger.names import SETTINGS_FILE
+from nightledger.policy.credential_arguments import named_credentials
 from nightledger.policy.globs import in_scope
 from nightledger.policy.rulebook import Rulebook, rulebook_of
 from nightledger.policy.rules import RuleAction
 from nightledger.recorder import rule_replies as wording
+from nightledger.recorder.known_secrets import known_secrets
 from nightledger.recorder.locations import Locator
-from nightledger.recorder.subjects import subjects_of, with_texts
+from nightledger.recorder.subjects import parse_command, subjects_of, with_texts
 from nightledger.worktree.project import Project
 
 if TYPE_CHECKING:
@@ -54,11 +56,12 @@ def _unenforced(hit: Hit) -> Hit:
 class RuleChecker:
     """The rules of some pins, ready to run. The first pin says whether the scope is enforced.
 
-    `keep` takes the place of the store of placeholders.
+    `keep` takes the place of the store of placeholders. `env_files` has those below the top.
     """
 
     def __init__(self, project: Project, pins: Sequence[Pin], keep: "Keep | None" = None) -> None:
         self.pins = pins
+        self.env_files: Collection[str] = ()
         self.book: Rulebook = rulebook_of(*pins)
         self._project, self._keep = project, keep
         self._home = os.path.realpath(os.path.expanduser("~"))
@@ -67,6 +70,9 @@ class RuleChecker:
     def check(self, event: Event, task: Task | None) -> RuleResult:
         if event.moment not in SCREENED:
             return RuleResult()
+        if event.tool and (line := event.tool.command):
+            script = parse_command(line, event.cwd or str(self._project.root))
+            known_secrets(self._project.root).remember(named_credentials(line, script))
         hits, rewritten = self._scope_hits(event, task), {}
         if self.book.rules:
             from nightledger.policy.ruling import as_refused
@@ -107,7 +113,10 @@ class RuleChecker:
         return Reply(told or None, None, event.moment, told or None, arguments)
 
     def conceal(self, text: str) -> str:
-        return self._detectors.conceal(text) if self.book.rules else text
+        """The text without what a `regex` rule matches, and without the known secrets."""
+        known = known_secrets(self._project.root)
+        known.read_files(self.env_files)
+        return known.conceal(self._detectors.conceal(text) if self.book.rules else text)
 
     def _ruling(self, event: Event) -> "Ruling":
         from nightledger.policy.detection import BUDGET_SECONDS

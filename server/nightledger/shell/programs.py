@@ -110,7 +110,16 @@ def written_words(command: Command) -> Sequence[Word] | None:
     option = _WRITES_WITH.get(program)
     if option and not any(re.fullmatch(option, argument) for argument in arguments):
         return ()
+    if program == "sed":
+        return _files_of_sed(command.unwrapped[1:])
     return operands(command.unwrapped[1:]) if program in _WRITES_OPERANDS else None
+
+
+def _files_of_sed(words: Sequence[Word]) -> list[Word]:
+    """Its script comes after `-e` or first, and macOS wants an empty suffix after `-i`."""
+    scripts = {at + 1 for at, word in enumerate(words) if re.fullmatch(r"-[a-zA-Z]*e", word.text)}
+    named = operands([word for at, word in enumerate(words) if at not in scripts and word.text])
+    return named if scripts or any("--expression" in word.text for word in words) else named[1:]
 
 
 def may_write(command: Command) -> bool:
