@@ -112,6 +112,7 @@ class Journal:
         in_force = [pin or self.state.pin or Pin(settings={})]
         if self._checker is None or self._checker.pins != in_force:
             self._checker = RuleChecker(self.project, in_force)
+        self._checker.env_files = self.finder.observer.secrets
         return self._checker
 
     def redact(self, text: str) -> str:
