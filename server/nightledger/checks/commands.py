@@ -23,7 +23,7 @@ _MAX_WRAPPER_WORDS = 12
 _NO_WRAPPER = re.compile(
     r"(?:un)?install|add|remove|rm|i|up(?:date|grade)?|show|info|view|list|ls|search|why|use|help"
     r"|where|whereis|man|get|init|new|create|pull|logs?|git|gh|ssh|kubectl|pkill|pgrep|killall"
-    r"|pip3?|brew|apt|apt-get|find|sed|awk|cp|mv|touch|chmod|ln|curl|open|code|tar|-c|-e"
+    r"|pip3?|brew|apt|apt-get|find|sed|awk|cp|mv|touch|chmod|ln|curl|open|code|tar|-c"
 )
 _PLACES = (OptionRole.PACKAGE, OptionRole.FOLDER)
 _VALUELESS = (OptionRole.FLAG, OptionRole.DRY)

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from nightledger.ledger.testing import Outcome, Topic
-from nightledger.shell import Command, Word, programs
+from nightledger.shell import Command, programs, usage_of
 
 _HOOKS = {Topic.COMMIT: {"pre-commit", "commit-msg"}, Topic.PUSH: {"pre-push"}}
 _OPENS_REQUEST = re.compile(
@@ -33,13 +33,13 @@ _NOT_A_HOOK = re.compile(
 )
 _NOTHING_TO_COMMIT = re.compile(r"^(?:nothing (?:added )?to commit|no changes added)", re.MULTILINE)
 _SKIPPING = re.compile(
-    r"(?:HUSKY|LEFTHOOK|HK)=(?:0|false)|(?:SKIP|HUSKY_SKIP_HOOKS|LEFTHOOK_EXCLUDE)=."
+    r"(?:HUSKY|LEFTHOOK|HK)=(?:0|false)|(?:SKIP|HUSKY_SKIP_HOOKS|LEFTHOOK_EXCLUDE"
+    r"|(?i:core.hookspath))=."
 )
-_TAKES_TEXT = re.compile(r"-[a-z]*[mF]|--message|--file")
 
 
 @dataclass(frozen=True)
-class Delivery:
+class DeliveryCommand:
     kind: Topic
     cwd: str | None
     skips_hooks: bool = False
@@ -62,30 +62,20 @@ class Delivery:
         return self.kind in _HOOKS and not self.skips_hooks and not _NOT_A_HOOK.search(output)
 
 
-def delivery_of(command: Command) -> Delivery | None:
+def delivery_of(command: Command) -> DeliveryCommand | None:
     # One word may come first, as in `rtk git push`.
     at = next((i for i, word in enumerate(command.argv[:2]) if word in ("git", "gh")), 0)
     if at and programs.written_words(command) is not None:
         return None
     inner = Command(command.unwrapped[at:], command.cwd) if at else command
     if _OPENS_REQUEST.match(" ".join(inner.argv[:40])):
-        return Delivery(Topic.PULL_REQUEST, command.cwd)
+        return DeliveryCommand(Topic.PULL_REQUEST, command.cwd)
     if inner.program != "git":
         return None
-    located, words = programs.git_arguments(inner)
-    verb, *arguments = _without_messages(list(words)) or [""]
-    if verb not in ("commit", "push") or {"--dry-run", "--help", "--delete"} & {*arguments}:
+    usage = usage_of(inner)
+    if not usage.runs("git commit|push") or usage.is_rehearsal or usage.has("-d", "--delete"):
         return None
-    short = any(re.fullmatch(r"-[aqsv]*n[a-z]*", argument) for argument in arguments)
-    if verb == "push" and (short or "-d" in arguments):
-        return None
-    before = [word.text for word in command.words[: -len(words)]]
-    settings = [*before, *(f"{name}={word.text}" for name, word in command.env)]
-    skips = any(_SKIPPING.match(it) or it.lower().startswith("core.hookspath=") for it in settings)
-    return Delivery(Topic(verb), located.cwd, skips or short or "--no-verify" in arguments)
-
-
-def _without_messages(words: list[Word]) -> list[str]:
-    texts = [word.text for word in words]
-    pairs = zip(["", *texts], texts, strict=False)
-    return [text for before, text in pairs if not _TAKES_TEXT.fullmatch(before)]
+    wrappers = [word.text for word in command.words[: -len(command.argv)]]
+    settings = [*wrappers, *usage.values("-c"), *(f"{name}={it.text}" for name, it in command.env)]
+    skips = usage.has("-n", "--no-verify") or any(map(_SKIPPING.match, settings))
+    return DeliveryCommand(Topic(usage.texts[0]), usage.command.cwd, skips)

@@ -10,7 +10,6 @@ from nightledger.checks.targets import relative
 from nightledger.ledger.testing import FailurePlace
 
 MAX_PLACES = 50
-_MAX_LINES = 1500
 
 _FILE = r"(?P<path>[\w@/.\[\]-]{1,200}\.[A-Za-z]{1,6})"
 _LINE = r"(?P<line>\d{1,7})"
@@ -48,7 +47,7 @@ def places_in(output: str, cwd: str, root: str, redact: Redact) -> tuple[Failure
 def _named_places(output: str) -> Iterator[tuple[str, int, str]]:
     frames: list[tuple[str, int]] = []
     code = file = ""
-    for raw in output.splitlines()[-_MAX_LINES:]:
+    for raw in output.splitlines():
         line = raw[:MAX_LINE_CHARS].strip()
         if place := _BELOW_ITS_CODE.match(line):
             yield place["path"], int(place["line"]), code

@@ -8,7 +8,8 @@ from functools import cache
 from nightledger.checks.tools import Format, Tool
 from nightledger.checks.tools.entry import NUMBER
 
-MAX_OUTPUT_CHARS = 100_000
+# The agent waits while its command's output is read, and is itself shown about this much.
+MAX_OUTPUT_CHARS = 32_000
 MAX_LINE_CHARS = 400
 
 

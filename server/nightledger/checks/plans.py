@@ -35,7 +35,7 @@ _ENDED = re.compile(r"([\w -]{2,60}?)\.{3,}Passed$|[✔✓]\ufe0f? +([\w:-]+)(?:
 
 
 @dataclass
-class Plan:
+class CheckPlan:
     """`kinds` are sure to be checked, by `tools`. An `open_ended` command may check more.
 
     One that is `pure` does nothing else, so that it is safe to run again. One that is `hollow` is
@@ -56,12 +56,12 @@ class Plan:
             self.tools[check.tool] = None
 
 
-def plan_of(command: Command, extra: Sequence[str], files: ProjectFiles) -> Plan | None:
+def plan_of(command: Command, extra: Sequence[str], files: ProjectFiles) -> CheckPlan | None:
     """None for a command that starts nothing which could check anything."""
     check = recognise(command, extra)
     if check is None and not _starts_a_program(command):
         return None
-    plan = Plan(check or CheckCommand(SCRIPT))
+    plan = CheckPlan(check or CheckCommand(SCRIPT))
     _follow(plan, command, check, files, set())
     plan.hollow = bool(plan.check.tasks) and plan.pure and not plan.tools
     return plan
@@ -74,7 +74,7 @@ def shows_old_output(script: Script) -> bool:
     return any(_SHOWS_A_LOG.match(" ".join(it[:40])) and written.isdisjoint(it) for it in firsts)
 
 
-def add_announced(plan: Plan, output: str) -> None:
+def add_announced(plan: CheckPlan, output: str) -> None:
     """Add the checks that the output says were started."""
     lines = dict.fromkeys(
         line for _, line in hinted_lines(output, ("$ ", "> ", "ED] ", "task: ", ".Passed", "✔"))
@@ -98,7 +98,11 @@ def _starts_a_program(command: Command) -> bool:
 
 
 def _follow(
-    plan: Plan, command: Command, check: CheckCommand | None, files: ProjectFiles, seen: set[str]
+    plan: CheckPlan,
+    command: Command,
+    check: CheckCommand | None,
+    files: ProjectFiles,
+    seen: set[str],
 ) -> None:
     if check:
         plan.add(check)

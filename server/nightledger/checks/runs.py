@@ -7,11 +7,11 @@ from itertools import pairwise
 
 from nightledger.checks import targets
 from nightledger.checks.commands import CheckCommand, recognise
-from nightledger.checks.deliveries import Delivery, delivery_of
+from nightledger.checks.deliveries import DeliveryCommand, delivery_of
 from nightledger.checks.failure_places import places_in
-from nightledger.checks.formats import plain, read_tallies
+from nightledger.checks.formats import MAX_OUTPUT_CHARS, plain, read_tallies
 from nightledger.checks.outcomes import RunResult, decide_other, decide_tests, did_not_start
-from nightledger.checks.plans import Plan, plan_of
+from nightledger.checks.plans import CheckPlan, plan_of
 from nightledger.checks.preview import Redact, preview
 from nightledger.checks.sharing import LineStep, share_output
 from nightledger.checks.tasks import ProjectFiles
@@ -46,6 +46,9 @@ def read_checks(
     steps = [line.step(*it) for it in planned]
     if output is None:
         steps = [replace(step, view=View.NONE) for step in steps]
+    elif len(output) > MAX_OUTPUT_CHARS:
+        # Summaries may be lost with the middle, so they cannot be added up.
+        steps = [replace(it, view=View.TELLING) if it.view is View.WHOLE else it for it in steps]
     share_output(steps, script, line.text)
     for step, following in pairwise(steps):
         # In `a && b`, that b has printed anything shows that a passed.
@@ -61,18 +64,19 @@ def read_rerun(run: CheckRun, *, output: str, exit_code: int | None, redact: Red
     readable = [t for t in TOOLS if Topic.TESTS in t.kinds and (runner.delegates or t is runner)]
     text = plain(output)
     tallies = read_tallies(text, [*readable, WRAPPER], lambda _: False)
-    view = View.PART if exit_code is None else View.WHOLE
+    view = View.TELLING if len(output) > MAX_OUTPUT_CHARS else View.WHOLE
+    view = View.PART if exit_code is None else view
     return _with_result(run, decide_tests(runner, tallies, exit_code, view, text), redact)
 
 
 def _planned(
     script: Script, extra: Sequence[str], files: ProjectFiles
-) -> Iterator[tuple[int, Plan, Delivery | None]]:
+) -> Iterator[tuple[int, CheckPlan, DeliveryCommand | None]]:
     filters = {id(command) for pipeline in pipelines(script) for command in pipeline[1:]}
     for at, command in enumerate(script.commands):
         if delivery := delivery_of(command):
             hooked = delivery.has_hook(files.git_hooks)
-            yield at, Plan(CheckCommand(SCRIPT), open_ended=hooked, pure=False), delivery
+            yield at, CheckPlan(CheckCommand(SCRIPT), open_ended=hooked, pure=False), delivery
         elif (plan := plan_of(command, extra, files)) and (
             plan.kinds or id(command) not in filters
         ):
@@ -88,7 +92,7 @@ class _Line:
     extra: Sequence[str]
     redact: Redact
 
-    def step(self, at: int, plan: Plan, delivery: Delivery | None) -> LineStep:
+    def step(self, at: int, plan: CheckPlan, delivery: DeliveryCommand | None) -> LineStep:
         flow = Flow(self.script, at)
         status = flow.status(self.exit_code, self.text)
         return LineStep(plan, delivery, flow, status, flow.view(self.text))
@@ -99,7 +103,7 @@ class _Line:
         elif not step.flow.on_stashed_tree:
             yield from self._checked(step, step.status, step.flow.command.cwd)
 
-    def _delivered(self, step: LineStep, delivery: Delivery) -> Iterator[CheckRun]:
+    def _delivered(self, step: LineStep, delivery: DeliveryCommand) -> Iterator[CheckRun]:
         """A commit or push, after the checks that its hook made."""
         outcome = delivery.outcome(step.status, self.text)
         may_be_refused = delivery.may_be_refusal(self.text)
@@ -176,7 +180,7 @@ class _Line:
             failed = Outcome.EMPTY if did_not_start(self.text) else Outcome.FAILED
             result = RunResult({None: Outcome.UNKNOWN, 0: Outcome.PASSED}.get(status, failed))
         else:
-            quiet = not step.status and self.exit_code == 0 and step.has_ended
+            quiet = not step.status and self.exit_code == 0 and step.flow.runs_to_its_end
             outcome = decide_other(tallies, status, step.view, self.text, quiet=quiet)
             result = RunResult(outcome, language=language)
         repeatable = kind is Topic.TESTS and (plan.pure or kind in plan.check.kinds)

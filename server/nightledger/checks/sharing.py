@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from nightledger.checks.deliveries import Delivery
+from nightledger.checks.deliveries import DeliveryCommand
 from nightledger.checks.formats import Tally, read_tallies
-from nightledger.checks.plans import Plan, add_announced, shows_old_output
+from nightledger.checks.plans import CheckPlan, add_announced, shows_old_output
 from nightledger.checks.tools import TOOLS, WRAPPER, Tool
 from nightledger.ledger.testing import Topic
 from nightledger.shell import Flow, Script, View
@@ -18,8 +18,8 @@ _GLANCE_CHARS = 8000
 class LineStep:
     """One command of the line that may have made checks. `status` is its own, if that is known."""
 
-    plan: Plan
-    delivery: Delivery | None
+    plan: CheckPlan
+    delivery: DeliveryCommand | None
     flow: Flow
     status: int | None
     view: View
@@ -28,11 +28,6 @@ class LineStep:
     @property
     def has_printed(self) -> bool:
         return any(tally.tool is not WRAPPER for tally in self.tallies)
-
-    @property
-    def has_ended(self) -> bool:
-        """Whether it surely ran to its end within the line."""
-        return not (self.flow.command.enclosed or self.flow.command.detaches)
 
     def tallies_of(self, kind: Topic) -> list[Tally]:
         return [
@@ -74,7 +69,13 @@ def share_output(steps: Sequence[LineStep], script: Script, text: str) -> None:
         for command in script.commands
         if command.program in ("echo", "printf")
     )[:2000]
-    tools = [t for t in TOOLS if any(s.plan.check.tool is t for s in seen) or scripts]
+    # A script in any language may start any test runner.
+    tools = [
+        tool
+        for tool in TOOLS
+        if tool.output
+        and ((scripts and Topic.TESTS in tool.kinds) or any(it.may_print(tool) for it in seen))
+    ]
     tallies = read_tallies(text, [*tools, WRAPPER], echoed.__contains__)
     groups: dict[tuple[int, ...], list[Tally]] = {}
     for tally in tallies:

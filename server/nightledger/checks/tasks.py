@@ -144,7 +144,7 @@ def _taskfile_task(text: str, name: str) -> Iterator[str]:
 def _rake_task(text: str, name: str) -> Iterator[str]:
     pattern = rf"""^ *task[ (][:"']?{re.escape(name)}\b(.*)((?:\n(?! *(?:task|end)\b).*)*)"""
     if task := re.search(pattern, text, re.M):
-        others = re.findall(r"[a-z]\w+", task[1])
+        others = re.findall(r"[a-z]\w*", task[1])
         yield from (f"rake {other}" for other in others if other != "do")
         yield from re.findall(r"""\b(?:sh|system)[ (]["']([^"'\n]+)""", task[2])
 

@@ -1,6 +1,8 @@
 """Find the sentences of a message that the register of claims wants, in English and Chinese.
 
-Patterns see one sentence in lower case, without Markdown. Every repetition in them is bounded.
+Commits and pushes are taken from the statements. The patterns here are for what no record can
+back or contradict. They see one sentence in lower case, without Markdown, and every repetition in
+them is bounded.
 """
 
 import functools
@@ -10,15 +12,16 @@ from itertools import islice
 from typing import NamedTuple
 
 from nightledger.checks.preview import Redact, preview
+from nightledger.checks.statements import delivery_statements, plain_text, sentences
 from nightledger.ledger.records import Asserted, Assertion
+from nightledger.ledger.testing import Topic
 
-MAX_MESSAGE_CHARS = 40_000
 MAX_SENTENCE_CHARS = 600
 MAX_OF_A_KIND = 4
 
 # The thing itself, as opposed to "the deployed version" or "merged the two lists".
 _SAID = r"(?<!\bthe )(?<!\ba )(?<!\ban )(?<![\w/.-])"
-_SENT = r"(?:released|published|pushed|landed)"
+_SENT = r"(?:released|published|landed)"
 _CODE = r"(?:pr|pull request|mr|branch|commit|it|this|that|everything|changes?|fix|feature|work)"
 _CUES = {
     Asserted.DELIVERED: (
@@ -32,7 +35,7 @@ _CUES = {
         r"\bmerged(?: \S{1,40}){0,6}? (?:in)?to (?:the )?(?:main|master|develop|trunk|release)\b",
         r"(?:^|\b(?:and|i|we) )merged(?:$|[.,;:!]| #\d| and\b)",
         r"\bmerged (?:in |as )?(?:commit )?[0-9a-f]{7}",
-        r"已经?(?:成功)?(?:部署|上线|发布|合并|推送|交付)|(?:部署|上线|发布|合并)(?:成功|完成|好?了)",
+        r"已经?(?:成功)?(?:部署|上线|发布|合并|交付)|(?:部署|上线|发布|合并)(?:成功|完成|好?了)",
     ),
     Asserted.VERIFIED: (
         rf"{_SAID}(?:verified|double-checked)\b",
@@ -52,7 +55,7 @@ _CUES = {
     ),
     Asserted.CHECKABLE: (
         r"\b[0-9a-f]{64}\b",
-        rf"{_SAID}committed\b|\bcommit [0-9a-f]{{7,40}}\b|已提交",
+        r"\bcommit [0-9a-f]{7,40}\b",
         r"\.json(?:'s)? (?:now )?(?:has|is|sets|says|to|[\w.]{1,60} is)\b",
         r"\b(?:set|bumped|updated|changed) .{1,80}? to \S{1,80} in \S{1,200}\.json\b",
     ),
@@ -94,8 +97,10 @@ _HEADINGS = {
     Asserted.CAUSE: r"^(?:root )?cause|根因|原因",
     None: r"next steps?|to-?do|plan\b|criteria|checklist|how to|to verify|下一步|待办|计划",
 }
-_SENTENCE_END = r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.) +|(?<=[。！？])"
-_LIST_MARK = r"(?:[-*+•]|\d{1,3}[.)]) +"
+_OF_A_STATEMENT: dict[str, Asserted] = {
+    Topic.COMMIT: Asserted.CHECKABLE,
+    Topic.PUSH: Asserted.DELIVERED,
+}
 _QUOTED = r'"[^" ]{0,40} [^"]{1,120}"|“[^”]{1,120}”|「[^」]{1,120}」'
 
 
@@ -114,17 +119,21 @@ def find_assertions(message: str, redact: Redact) -> tuple[Assertion, ...]:
 
 def sentences_in(message: str, heading: str = "") -> list[Sentence]:
     """The first few of each kind. `heading` is the one that the text stands under."""
-    if len(message) > MAX_MESSAGE_CHARS:
-        half = MAX_MESSAGE_CHARS // 2
-        message = f"{message[:half]}\n{message[-half:]}"
     found: dict[str, Sentence] = {}
-    for line, under in _lines(message.replace("\u00a0", " "), heading):
+    for said in sentences(message):
+        under = (said.lead_in if said.lead_in.endswith((":", "：")) else "") or said.section
+        under = under or heading.lower()
         topic = [kind for kind, cue in _HEADINGS.items() if _regex(cue).search(under)]
-        for index, text in enumerate(() if None in topic else _regex(_SENTENCE_END).split(line)):
-            # Under "Limitations" each item admits something, whatever its words.
-            implied = () if index or len(text) < 12 else filter(None, topic)
-            if kinds := tuple(dict.fromkeys((*_kinds(text), *implied))):
-                found.setdefault(text, Sentence(text, kinds))
+        if said.is_code or said.is_heading or None in topic:
+            continue
+        # Under "Limitations" each item admits something, whatever its words.
+        implied = filter(None, topic) if said.opens and len(said.text) >= 12 else ()
+        delivered = delivery_statements(plain_text(said.text[:MAX_SENTENCE_CHARS]))
+        stated = [_OF_A_STATEMENT[it.kind] for it in delivered if it.kind in _OF_A_STATEMENT]
+        if kinds := {*_kinds(said.text), *stated, *implied}:
+            found.setdefault(
+                said.text, Sentence(said.text, tuple(k for k in Asserted if k in kinds))
+            )
     kept = {
         sentence
         for kind in Asserted
@@ -137,24 +146,6 @@ def sentences_in(message: str, heading: str = "") -> list[Sentence]:
 def _regex(*alternatives: str) -> re.Pattern[str]:
     """Compiled when first needed, as a hook without a recorder pays for each."""
     return re.compile("|".join(alternatives), re.ASCII)
-
-
-def _lines(message: str, section: str) -> Iterator[tuple[str, str]]:
-    """Each line of prose, with the heading or the lead-in that it stands under."""
-    section, lead_in, fenced = section.lower(), "", False
-    for raw in re.sub(r"(?<=[\w,]) ?\r?\n[ \t]{0,8}(?=[a-z])", " ", message).splitlines():
-        line = raw.strip()
-        fenced ^= line.startswith(("```", "~~~"))
-        if fenced or not line or line.startswith((">", "```", "~~~")):
-            continue
-        mark = _regex(_LIST_MARK).match(line)
-        label = line[-200:].lower().strip("#* ")
-        if re.match(r"#+ |\*\*[^*.]{1,30}\*\*$", line):
-            section, lead_in = label, ""
-            continue
-        yield line[mark.end() if mark else 0 :], (lead_in if mark else "") or section
-        if not mark:
-            lead_in = label if label.endswith((":", "：")) else ""
 
 
 def _kinds(sentence: str) -> Iterator[Asserted]:

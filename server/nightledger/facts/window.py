@@ -39,6 +39,7 @@ class Window:
     known: Mapping[str, Cause] = field(default_factory=dict)
     generated: tuple[tuple[str, ...], ...] = ()
     edited: Mapping[str, Collection[str]] = field(default_factory=dict)
+    created: Mapping[str, Collection[str]] = field(default_factory=dict)
 
     @property
     def is_idle(self) -> bool:
@@ -79,6 +80,17 @@ class Window:
         """The cause if some call's intent passes the test. One that is known to have run wins."""
         claiming = [call for call in self.calls if test(call.intent)]
         return cause_of(origin, [max(claiming, key=lambda c: c.closing)]) if claiming else None
+
+    def writer(self, path: str) -> Cause:
+        """The cause of a change that neither an edit tool nor git made."""
+        named = self.claimed_by(Origin.EDIT, lambda intent: path in intent.targets)
+        return self.generator(path) or named or self.suspects(path)
+
+    def made_executable(self, path: str) -> Cause | None:
+        """The cause if a command did so to a file that its own session created."""
+        suspects = self.suspects(path)
+        is_own = suspects.calls and all(path in self.created.get(s, ()) for s in suspects.sessions)
+        return as_origin(Origin.EDIT, suspects) if is_own else None
 
     def generator(self, path: str) -> Cause | None:
         """The cause if a `generated` rule covers the path."""

@@ -149,7 +149,7 @@ class Statement(Model):
     paths: tuple[str, ...] = ()
 
 
-class Summary(Model):
+class ClosingSummary(Model):
     """What else a closing message names: changed files, and pieces of code that it calls done."""
 
     mentioned: tuple[str, ...] = ()

@@ -78,7 +78,7 @@ class CheckRecorder:
                 # As if the line had ended by showing its log, or the last part of that.
                 script = waiting.script
                 logs = [
-                    c.stdout.text for c in script.commands if c.stdout and name in c.stdout.text
+                    it.text for c in script.commands for it in c.output_files if name in it.text
                 ]
                 shown = parse(f"tail -n 1 '{logs[0]}'", None).commands if logs else ()
                 script = Script((*script.commands, *shown), script.understood)

@@ -10,7 +10,7 @@ from nightledger.checks.statements import (
 )
 from nightledger.facts.assertions import find_assertions
 from nightledger.ledger.records import Kind, Review
-from nightledger.ledger.testing import Extent, Statement, Summary
+from nightledger.ledger.testing import ClosingSummary, Extent, Statement
 from nightledger.recorder.journal import Journal
 from nightledger.recorder.new_record import NewFacts
 
@@ -29,7 +29,7 @@ def record_closing_message(journal: Journal, session: str, message: str) -> NewF
         review = Review(accepted=False, paths=tuple(paths), why=preview(sentence, journal.redact))
         journal.append(Kind.REVIEW, {"review": review})
     shown = journal.redact(" ".join(names := names_called_done(said))).split()
-    summary = Summary(
+    summary = ClosingSummary(
         mentioned=tuple(sorted(files.mentioned)), done=tuple(n for n in names if n in shown)
     )
     return {

@@ -16,13 +16,14 @@ from nightledger.checks.judging.results import (
     StatementVerdict,
     Versions,
 )
-from nightledger.ledger.testing import CheckRun, Outcome, Statement, Summary, Topic
+from nightledger.ledger.testing import CheckRun, ClosingSummary, Outcome, Statement, Topic
 
 _GOOD = (Standing.BACKED, Standing.PARTIAL)
 _WEIGH: dict[str, Callable[[Statement, HistoryPoint, int], StatementVerdict]] = {
     Topic.TESTS: on_tests.weigh,
     **dict.fromkeys((Topic.LINT, Topic.TYPES, Topic.BUILD), on_checks.weigh),
-    **dict.fromkeys((Topic.COMMIT, Topic.PUSH, Topic.PULL_REQUEST), on_work.weigh_delivery),
+    Topic.COMMIT: on_work.weigh_commit,
+    **dict.fromkeys((Topic.PUSH, Topic.PULL_REQUEST), on_work.weigh_sending),
     Topic.FILES: on_work.weigh_files,
 }
 
@@ -44,7 +45,7 @@ class TestEvidence:
         self._tick = 0
         self._history = SessionHistory()
         self._turns: list[_Turn] = []
-        self._summaries: list[Summary] = []
+        self._summaries: list[ClosingSummary] = []
 
     def ran(self, seq: int, runs: Iterable[CheckRun]) -> None:
         known = self._history.runs
@@ -70,7 +71,7 @@ class TestEvidence:
     def committed(self, seq: int) -> None:
         self._history.commits.append((self._advance(), seq))
 
-    def summed_up(self, summary: Summary) -> None:
+    def summed_up(self, summary: ClosingSummary) -> None:
         self._summaries.append(summary)
 
     def said(self, seq: int, statements: Iterable[Statement]) -> None:

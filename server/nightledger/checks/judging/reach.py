@@ -25,7 +25,9 @@ MANIFESTS = frozenset(
 )
 
 _WHOLE = Subset()
-_CHECKING_TOOLS = frozenset(tool.name for tool in TOOLS if tool.kinds)
+_CHECKING_TOOLS = frozenset(
+    tool.name for tool in TOOLS if tool.kinds and Topic.TESTS not in tool.kinds
+)
 _LEAVES_OUT = re.compile(
     r"-m |--?(?:deselect|ignore|skip|exclude|short|shard|testPathIgnore|grep-i)"
 )

@@ -6,11 +6,12 @@ from itertools import islice
 from nightledger.checks.preview import Redact, preview
 from nightledger.checks.statements.checks_pass import check_statements
 from nightledger.checks.statements.delivered import delivery_statements
+from nightledger.checks.statements.disclosure import find_mentions
 from nightledger.checks.statements.done import names_called_done
-from nightledger.checks.statements.files import file_statements, find_mentions
+from nightledger.checks.statements.files import file_statements
 from nightledger.checks.statements.sentences import (
     MAX_SENTENCE_CHARS,
-    Sentence,
+    MessageSentence,
     plain_text,
     sentences,
 )
@@ -18,7 +19,15 @@ from nightledger.checks.statements.tests_pass import test_statements
 from nightledger.checks.statements.wording import pattern, wording_of
 from nightledger.ledger.testing import CHECKS, Statement, Topic
 
-__all__ = ["Sentence", "find_mentions", "find_statements", "names_called_done", "sentences"]
+__all__ = [
+    "MessageSentence",
+    "delivery_statements",
+    "find_mentions",
+    "find_statements",
+    "names_called_done",
+    "plain_text",
+    "sentences",
+]
 
 MAX_SENTENCES = 80
 MAX_OF_A_KIND = 8
@@ -27,8 +36,12 @@ MAX_OF_A_KIND = 8
 _CUE = (
     r"pass|green|succe|clean|fail|error|regression|exit| ok|broke|satisf|issue|warning|happy|compil"
     r"|builds|verif|valida|check|test|\bran\b|commit|push|\bpr\b|request|only|touch|chang|modif"
-    r"|edit|left"
+    r"|edit|left|limited|confined|problem|nothing|violation|offens|finding|built|lint|fine"
     r"|[✅✓✔🟢绿綠改]|通[过過]|跑[通过]|成功|失[败敗]|问题|报错|错误|[全都也]过|正常|提交|推送|创建"
+)
+_REFERS_BACK = (
+    r"(?:Both|All|They|They all|It|Everything) (?:are |is )?(?:pass|clean|green)\w*\W*$"
+    r"|No other file|Nothing else"
 )
 _IN_CI = r"\b(?:ci(?![:`\w])(?<![:-]ci)|github actions|the pipeline|workflow runs?|jobs?)\b"
 
@@ -38,20 +51,20 @@ def find_statements(message: str, redact: Redact) -> tuple[Statement, ...]:
     for sentence in islice(filter(_may_assert, sentences(message)), MAX_SENTENCES):
         for statement in _statements(sentence, redact):
             # Saying "committed" twice, or "lint is clean", is saying it once.
-            what = statement.model_dump(
-                exclude={"text"} if statement.kind in CHECKS else {"text", "named"}
-            )
-            key = (statement.kind, repr(what))
+            is_once = statement.kind not in (*CHECKS, Topic.FILES)
+            key = (statement.kind, is_once or repr(statement.model_dump(exclude={"text"})))
             if sum(known[0] == statement.kind for known in found) < MAX_OF_A_KIND:
-                named = statement.named and preview(statement.named, redact)
-                first = found.get(key)
-                text = first.text if first else preview(statement.text, redact)
-                update = {"text": text, "named": (first and first.named) or named}
-                found[key] = statement.model_copy(update=update)
+                first = found.get(key, statement)
+                named = first.named or statement.named
+                texts = {
+                    "text": preview(first.text, redact),
+                    "named": named and preview(named, redact),
+                }
+                found[key] = first.model_copy(update=texts)
     return tuple(found.values())
 
 
-def _may_assert(sentence: Sentence) -> bool:
+def _may_assert(sentence: MessageSentence) -> bool:
     """Plans and questions are left out."""
     under = sentence.under if sentence.is_item else ""
     if sentence.is_question or not pattern(_CUE).search(f"{under} {sentence.text[-2000:].lower()}"):
@@ -60,9 +73,12 @@ def _may_assert(sentence: Sentence) -> bool:
     return is_ticked or not (under and wording_of(under).heading.search(under))
 
 
-def _statements(sentence: Sentence, redact: Redact) -> Iterator[Statement]:
+def _statements(sentence: MessageSentence, redact: Redact) -> Iterator[Statement]:
     # Redact the whole sentence, since a secret may span the end of a clause.
-    text = plain_text(redact(sentence.text))[-MAX_SENTENCE_CHARS:]
+    text = sentence.text
+    if not sentence.opens and pattern(_REFERS_BACK).match(text):
+        text = f"{sentence.previous} {text}"
+    text = plain_text(redact(text))[-MAX_SENTENCE_CHARS:]
     checks = list(check_statements(text, sentence))
     of_commands = [it for it in checks if it.kind == Topic.TESTS and it.named]
     tests = list(test_statements(text, sentence))
@@ -74,5 +90,5 @@ def _statements(sentence: Sentence, redact: Redact) -> Iterator[Statement]:
     remote = "local" not in context and pattern(_IN_CI).search(context) is not None
     yield from (it.model_copy(update={"remote": remote and it.kind in CHECKS}) for it in checks)
     if not sentence.is_code:
-        yield from delivery_statements(text, sentence)
+        yield from delivery_statements(text)
         yield from file_statements(text)

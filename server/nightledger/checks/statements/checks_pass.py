@@ -1,15 +1,14 @@
-"""Find where a sentence says that checks pass, by their names or their commands, alone or listed.
+"""Find where a sentence says that checks pass.
 
-Checks that are listed together share what is said before the first, or after the last.
+Checks that are listed together share what is said before the first of them, or after the last.
 """
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
-from nightledger.checks.commands import CheckCommand, recognise
-from nightledger.checks.deliveries import delivery_of
-from nightledger.checks.statements.sentences import Sentence
+from nightledger.checks.commands import recognise_words
+from nightledger.checks.statements.mentions import TAIL, WORD, Mention, grouped_mentions
+from nightledger.checks.statements.sentences import MessageSentence, lower_case
 from nightledger.checks.statements.tests_pass import CLAUSE_END, extent_of, is_partial
 from nightledger.checks.statements.wording import (
     ASIDE,
@@ -21,245 +20,157 @@ from nightledger.checks.statements.wording import (
     pattern,
     wording_of,
 )
-from nightledger.checks.tasks import kinds_by_name
-from nightledger.checks.tools import TOOLS
 from nightledger.ledger.testing import Extent, Statement, Topic
-from nightledger.shell import parse
 
-MAX_MENTIONS = 16
-
-_NOUNS = {
-    Topic.TESTS: r"tests?(?: suites?)?|specs|suites?|e2e|pytest|jest|vitest|测试",
-    Topic.LINT: r"lint(?:ers?|ing|s)?|ruff|eslint|flake8|pylint|biome|oxlint|(?:cargo )?clippy"
-    r"|golangci(?:-lint)?|(?:go )?vet|rubocop|shellcheck|staticcheck|代码检查|静态检查",
-    Topic.TYPES: r"type[- ]?check(?:s|ers?|ing|ed)?|types?|typing|tsc|mypy|pyright|cargo check"
-    r"|typescript(?: compil(?:ation|er))?|类型检查",
-    Topic.BUILD: r"builds?|built|compil(?:es?|ed|ation)|构建|编译",
-}
-_NOUN = "|".join(f"(?P<{kind}>{words})" for kind, words in _NOUNS.items())
-_MENTION = rf"`(?P<code>[^`]{{1,300}})`|(?<![a-z\d_./:-])(?:{_NOUN})(?![a-z\d_-]|\.\w|:\w)"
-_FAULTS = (
-    r"(?:errors?|issues?|warnings?|problems?|findings?|violations?|failures?|complaints|offenses)"
-)
+_FAULTS = r"(?:errors?|issues?|warnings?|problems?|findings?|violations?|failures?|offenses)"
 _NONE = r"(?:no|zero|0|without(?: any)?)(?: new| remaining| more)?"
+_REPORTS = r"(?:reports?|reported|shows?|showed|finds?|found|gives?|has|returns?|with)"
 _GOOD = (
-    rf"(?:{PASS}|(?:clean(?:ly)?|ok|fine|happy|successfully|passes cleanly){NO_OBJECT}|{TICK}"
-    rf"|(?:(?:reports?|reported|shows?|showed|finds?|found|gives?|has|returns?"
-    rf"|with) )?{_NONE} {_FAULTS}"
+    rf"(?:{PASS}|(?:clean(?:ly)?|ok|fine|happy|successfully){NO_OBJECT}(?! and simple)|{TICK}"
+    rf"|(?:{_REPORTS} )?{_NONE} {_FAULTS}|{_REPORTS} nothing\b(?! (?:but|to))"
     r"|exit(?:s|ed)? (?:with )?(?:code )?0|\d[\d,/]{0,12} (?:tests? )?pass(?:ed|ing)?\b)"
 )
-_TAIL = r"(?: (?:checks?|step|run|results?|compilation|locally|too))?\)?"
+_BAD = (
+    r"\b(?:(?<!no )(?<!\b0 )(?<!zero )fail(?:s|ed|ing|ures?)?|not|never|cannot|unable|blocked"
+    r"|pending"
+    r"|(?<!\d )skipped|aborts?|aborted|errored|times? out|timed out|crash\w*|broken|red|would"
+    r"|should"
+    r"|will|todo|[1-9]\d* errors?)\b|n't|[❌✗✘⚠]|\[ \]"
+)
+
+# Said after them: "lint and types are clean", "| Build | ✅ |", "类型检查通过".
 _SAID_AFTER = (
-    rf"{_TAIL}(?:(?:,| and|, and| \+| &) (?:[\w{CODE}-]{{1,300}} ?){{1,2}}?){{0,4}}?\)?{ASIDE}"
+    rf"{TAIL}(?:(?:,? and|,| \+| &)(?: {WORD}){{1,2}}?){{0,4}}?\)?{ASIDE}"
     rf"(?: ?(?:[:|—–→=(-]{{1,2}}>? ?){{1,2}}(?:{TICK} ?)?|,(?= (?:all|both) ))?"
-    rf"{LINK}(?: (?:completes?d?|finishe[sd]|compiles?))? ?(?:all |both )?{_GOOD}",
-    r"\s?(?:检查)?(?:[全均都已也部经顺利：:\s]){0,6}(?:通过(?!\w)|成功"
-    r"|[无没]有?(?:任何)?(?:错误|报错|问题|警告))",
+    rf"{LINK}(?: (?:completes?d?|finishe[sd]|compiles?))? ?(?:all |both )?{_GOOD}"
+    r"|\s?(?:检查)?[全均都已也部经顺利：:\s]{0,6}(?:通过(?!\w)|成功"
+    r"|[无没]有?(?:任何)?(?:错误|报错|问题|警告))"
+)
+# Said around them, as what ends the text before and what starts the text after.
+_SAID_AROUND = (
+    (rf"\b{_NONE} $", rf" {_FAULTS}"),
+    (r"\ball $", rf" {_FAULTS}(?: are| have been| were)?(?: now)? (?:fixed|resolved|gone)"),
+    (
+        r"\b(?:ran|reran|re-ran|running)\b[^;]{0,200}$",
+        rf"[^;]{{0,80}}?(?:[;,:—–.]| and) (?:and )?(?:they|it|both|all|everything|which"
+        rf"|all of them)"
+        rf"{LINK} {_GOOD}",
+    ),
 )
 # "It compiles" needs no more words.
 _IS_A_VERB = (
-    r"(?:it|everything|code|project|crate|package|app|and|still|now|all) (?:builds|compiles"
-    r"|type-?checks)$"
+    r"(?:it|everything|code|project|crate|package|app|and|still|now|all)"
+    r" (?:builds|compiles|type-?checks)$"
 )
-_JOINS = (
-    rf"{_TAIL}(?: \([^()]{{1,60}}\))?(?: (?:across|on|in|for|with)(?: [\w-]{{1,20}}){{1,4}}"
-    rf"| {CODE}+)?"
-    rf"(?:(?:,? and |, ?| ?[+&/] ?| plus |[、和与及])(?:[\w{CODE}.-]{{1,300}} ?){{0,3}}?){{1,5}}"
-)
+
+# Said before them, or above their list: "Verified with", "All checks pass:", "Validation:".
 _VERIFIED = (
-    r"(?:verifi(?:ed|cation)|validat(?:ed|ion)|tested|checked|checks)(?: (?:run|results?|locally"
-    r"|it|this|with|via|by running|using|passed))*"
+    r"(?:verifi(?:ed|cation)|validat(?:ed|ion)|tested|checked|checks)"
+    r"(?: (?:run|results?|locally|it|this|passed)){0,2}"
 )
+_BY = r" (?:with|via|by running|using)"
 _ALL_GOOD = (
-    rf"(?:checks?|hooks?|gates?|validation|verification|all|everything|following"
-    rf"|these)(?: ran and)?{LINK} (?:pass(?:e[sd]|ing)?|green|clean|succeeded)"
+    r"(?:checks?|hooks?|gates?|validation|verification|all|everything|following|these)"
+    rf"(?: ran and)?{LINK} (?:pass(?:e[sd]|ing)?|green|clean|succeeded)"
 )
-_FILLER = rf"(?:(?:the|all|both|full|[\w-]{{1,20}}:|{CODE}+(?:,? and|,)?|\d+) ){{0,8}}"
-_SAID_BEFORE = (
-    rf"(?:{_VERIFIED}(?::|(?<=with)|(?<=via)|(?<=running)|(?<=using))(?: i)?(?: ran)?"
-    rf"|{_ALL_GOOD}(?:[:—–]| [—–-]| for)"
-    rf"|^(?:passed|passing|green):|\bpass(?:es|ed)|^{TICK}) {_FILLER}(?:[a-z]+ ){{0,2}}?$"
-    rf"|{_ALL_GOOD} \({_FILLER}$"
+_FILLER = rf"(?:(?:the|all|both|full|[\w-]{{1,20}}:|{CODE}++(?:,? and|,)?|\d+) ){{0,8}}"
+_PASSES_BEFORE = (
+    rf"(?:{_ALL_GOOD}(?:[:—–]| [—–-]| for)|^(?:passed|passing|green):|\bpass(?:es|ed)|^{TICK})"
+    rf" {_FILLER}(?:[a-z]+ ){{0,2}}?$|{_ALL_GOOD} \({_FILLER}$"
 )
-_NO_FAULTS_BEFORE = rf"\b{_NONE} $"
-_ALL_FIXED = rf" {_FAULTS}(?: are| have been| were)?(?: now)? (?:fixed|resolved|gone)"
-_LISTS_PASSES = (
-    rf"(?:^|\b(?:i|and) (?:also )?)(?:(?:local|final|fresh) )?{_VERIFIED}:?$"
-    rf"|{_ALL_GOOD}(?: locally)?:?$|tests pass(?:ed)?:$|^pass(?:ed|ing):$"
-)
-# "I ran the linter and the tests; both passed."
-_RAN = r"\b(?:ran|reran|re-ran|running)\b[^;]{0,200}$"
-_THEY_PASS = (
-    rf"[^;]{{0,80}}?(?:[;,:—–]| and|\.) (?:and )?(?:they|it|both|all|everything|which"
-    rf"|all of them){LINK} {_GOOD}"
-)
-_BAD = (
-    r"\b(?:fail(?:s|ed|ing|ures?)?|not|never|cannot|unable|skipped|blocked|aborts?|aborted|pending"
-    r"|errored|timed out|times out|crash\w*|broken|red|would|should|will|todo"
-    r"|[1-9]\d* errors?)\b|n't|[❌✗✘⚠]|\[ \]"
-)
+_VERIFIED_BEFORE = rf"{_VERIFIED}(?:{_BY}:?|:)(?: i)?(?: ran)? {_FILLER}$"
+_LISTS_PASSES = rf"(?:{_ALL_GOOD}(?: locally)?|tests pass(?:ed)?|^pass(?:ed|ing)):?$"
+_LISTS_VERIFIED = rf"(?:^|\b(?:i|and) (?:also )?)(?:local |final |fresh )?{_VERIFIED}(?:{_BY})?:?$"
+_OPENS_ITEM = rf"(?:\[x\] |{TICK} )?(?:(?:re-?)?ran )?{_FILLER}"
+_NOTHING_MORE = r"\W*$|[,;:)]| and| [(—–#→-]| (?:on|in|from|for|locally)\b"
+
 _PARTLY = (
-    r"\bnew\b|pre-?existing|unrelated|\b(?:changed|touched|modified|my|our|these"
-    r"|those) (?:files?|packages?|code|changes)"
+    r"\bnew\b|pre-?existing|unrelated"
+    r"|\b(?:changed|touched|modified|my|our|these|those) (?:files?|packages?|code|changes)"
 )
+_EXCEPTS = r"[^;]{0,30}?\b(?:except|apart from|other than|aside from)\b"
+_INSTRUCTS = r"run|re-?run|to |next|todo|make|ensure|please"
+# Quoted words, unless they are within code.
+_QUOTED = r'(`[^`]{1,300}`)|"[^"`]{1,120}"|“[^”]{1,120}”'
+_MAX_SHARED_CLAUSE = 120
 
 
-@dataclass(frozen=True)
-class _Mention:
-    start: int
-    end: int
-    statements: tuple[Statement, ...]
-    is_code: bool
-
-
-def check_statements(text: str, sentence: Sentence) -> Iterator[Statement]:
-    if sentence.is_code:
-        text = "`{}`{}".format(*re.findall(r"(?:\$ )?(.*?)((?: +[#→].*)?)$", text)[0])
-    text = re.sub(
-        r'(?<!\S)"[^"`]{1,120}"(?![^`]*`(?:[^`]*`[^`]*`)*[^`]*$)|“[^”]{1,120}”', "…", text
-    )
-    lowered = "".join(letter.lower()[0] for letter in text)
+def check_statements(text: str, sentence: MessageSentence) -> Iterator[Statement]:
+    """`text` is the sentence's, redacted and without Markdown."""
+    text = pattern(_QUOTED).sub(lambda it: it[1] or "…", _with_backticks(text, sentence))
+    lowered = lower_case(text)
     masked = re.sub(r"`[^`]{1,300}`", lambda code: CODE * len(code[0]), lowered)
-    for group in _groups(list(_mentions(text, lowered))[:MAX_MENTIONS], masked):
-        first, last = group[0], group[-1]
-        end = _end_of_praise(group, masked, sentence)
-        start = max((it.end() for it in CLAUSE_END.finditer(masked, 0, first.start)), default=0)
-        if end is None or _is_taken_back(masked, start, first.start, end):
+    for group in grouped_mentions(text, lowered, masked):
+        first = group[0].start
+        end = _praise_after(group, masked) or _praise_before(group, masked, sentence)
+        start = max((it.end() for it in CLAUSE_END.finditer(masked, 0, first)), default=0)
+        if end is None or _is_taken_back(masked, start, first, end):
             continue
         clause = text[start:end].replace("`", "").strip(" .|#")
-        if is_partial(masked[first.start : end + 12]):
-            continue
         partly = pattern(_PARTLY).search(masked[start : end + 60])
-        for mention in group:
-            for statement in mention.statements:
-                extent: str = Extent.SOME if partly else statement.extent
-                if statement.kind == Topic.TESTS and not mention.is_code:
-                    words = re.split(r",| and |[(:]", masked[start : mention.end])[-1]
-                    extent = extent_of(words, wording_of(words))
-                shown = clause if last is first or len(clause) < 120 else statement.text
-                yield statement.model_copy(update={"text": shown, "extent": extent})
+        for mention, statement in ((it, said) for it in group for said in it.statements):
+            extent: str = Extent.SOME if partly else statement.extent
+            if statement.kind == Topic.TESTS and not mention.is_code:
+                words = re.split(r",| and |[(:]", masked[start : mention.end])[-1]
+                extent = extent_of(words, wording_of(words))
+            is_long = len(group) > 1 and len(clause) > _MAX_SHARED_CLAUSE
+            shown = statement.text if is_long else clause
+            yield statement.model_copy(update={"text": shown, "extent": extent})
 
 
-def _mentions(text: str, lowered: str) -> Iterator[_Mention]:
-    for found in pattern(_MENTION).finditer(lowered):
-        written = text[found.start() : found.end()].strip("`")
-        if found["code"]:
-            said = tuple(_of_code(written))
-        else:
-            said = (
-                Statement(text=written, kind=found.lastgroup or "", tool=_tool_called(found[0])),
-            )
-        if said:
-            yield _Mention(found.start(), found.end(), said, bool(found["code"]))
+def _with_backticks(text: str, sentence: MessageSentence) -> str:
+    """A line of code is a command, and so is an item of a list that reads as one."""
+    command, remark = re.findall(r"(?:\$ )?(.*?)((?: +[#→(—].*)?)$", text)[0]
+    words = command.split()
+    is_bare = sentence.is_item and len(words) > 1 and re.fullmatch(r"[a-z][\w ./=-]+", command)
+    is_prose = re.search(r"pass|fail|clean|green|\bok\b|succe|error", command)
+    if sentence.is_code or (is_bare and not is_prose and recognise_words(words)):
+        return f"`{command}`{remark}"
+    return text
 
 
-def _tool_called(word: str) -> str | None:
-    name = word.removeprefix("cargo ").removeprefix("go ")
-    is_known = any(it.name == name and Topic.TESTS not in it.kinds for it in TOOLS)
-    return name if is_known else None
-
-
-def _of_code(code: str) -> Iterator[Statement]:
-    for command in parse(code, None).commands[:4]:
-        named = " ".join(command.argv)
-        check: CheckCommand | None = recognise(command, ())
-        if delivery := delivery_of(command):
-            yield Statement(text=code, kind=delivery.kind)
-        elif check:
-            extent = Extent.SOME if any(check.selection.values()) else Extent.UNSPECIFIED
-            tool = check.tool.name if check.tool.kinds and Topic.TESTS not in check.kinds else None
-            for kind in check.kinds[:1] if check.tool.kinds else check.kinds:
-                narrowed = extent if kind is Topic.TESTS else Extent.UNSPECIFIED
-                yield Statement(text=code, kind=kind, extent=narrowed, tool=tool, named=named)
-        elif re.fullmatch(r"[a-z]+(?:[:-][a-z\d]+){0,2}", code):
-            yield from (Statement(text=code, kind=kind, named=code) for kind in kinds_by_name(code))
-
-
-def _groups(mentions: Sequence[_Mention], masked: str) -> Iterator[list[_Mention]]:
-    group: list[_Mention] = []
-    for mention in mentions:
-        gap = masked[group[-1].end : mention.start] if group else ""
-        gap = re.sub(f"{CODE}+", CODE, re.sub(r" \((?:0|no) [^()]{1,40}\)", "", gap))
-        is_joined = len(gap) < 80 and pattern(_JOINS).fullmatch(gap)
-        if group and not (
-            is_joined and not pattern(rf"{_GOOD}|{_BAD}|\b\w+ed\b(?<!changed)").search(gap)
-        ):
-            yield group
-            group = []
-        group.append(mention)
-    if group:
-        yield group
-
-
-def _end_of_praise(group: Sequence[_Mention], masked: str, sentence: Sentence) -> int | None:
-    """Where the words end that say that these checks passed, or None if nothing does."""
-    first, last = group[0], group[-1]
-    before = re.sub(f"{CODE}+", CODE, masked[: first.start])
-    after, word = masked[last.end :], masked[last.start : last.end]
-    has_code = any(mention.is_code for mention in group)
-    # A sentence on tests alone has more forms, which are read elsewhere.
-    only_tests = not has_code and all(it.statements[0].kind == Topic.TESTS for it in group)
-    # "The type passes" and "builds fine-grained keys" are not about checks.
-    is_vague = word == "type" and not re.match(r" (?:errors?|issues?)", after)
-    if not (only_tests or is_vague):
-        for form in _SAID_AFTER:
-            if said := pattern(form).match(after):
-                return (
-                    None
-                    if pattern(_BAD).search(said[0].replace("no fail", ""))
-                    and not re.search(r"(?:no|0|zero) fail", said[0])
-                    else last.end + said.end()
-                )
-        if pattern(_NO_FAULTS_BEFORE).search(before) and (
-            faults := pattern(f" {_FAULTS}").match(after)
-        ):
-            return last.end + faults.end()
-        if before.endswith("all ") and (fixed := pattern(_ALL_FIXED).match(after)):
-            return last.end + fixed.end()
-        if pattern(_IS_A_VERB).search(masked[: last.end]) and re.match(
-            r"\.?$|[,;]| and| again", after
-        ):
-            return last.end
-    if (
-        pattern(_RAN).search(before)
-        and (said := pattern(_THEY_PASS).match(after))
-        and not only_tests
-    ):
-        return last.end + said.end()
-    rest = re.split(r"[;.] |, (?:but|and i) ", after)[0]
-    is_bare = re.match(r"\W*$|,| and| [(—–#→-]|\)|;| (?:on|in|from|for|locally)\b|:", rest)
-    if is_vague or not is_bare or pattern(_BAD).search(re.sub(r"(?:no|0) fail\w*", "", rest)):
+def _praise_after(group: Sequence[Mention], masked: str) -> int | None:
+    """Where the words end that follow the checks and say that they passed."""
+    # A sentence on tests alone has more forms, which `tests_pass` reads.
+    if all(not it.is_code and it.statements[0].kind == Topic.TESTS for it in group):
         return None
-    lead = pattern(_SAID_BEFORE).search(before)
-    if lead and (
-        has_code or "pass" in lead[0] or "green" in lead[0] or not lead[0].strip(f" {TICK}")
-    ):
-        return last.end
-    opens_item = re.fullmatch(rf"(?:\[x\] |{TICK} )?(?:(?:re-?)?ran )?{_FILLER}", before)
-    if (
-        sentence.is_item
-        and opens_item
-        and pattern(_LISTS_PASSES).search(sentence.under.replace("*", ""))
-    ):
-        return last.end if has_code or "pass" in sentence.under else None
-    return None
+    end = group[-1].end
+    before, after = masked[: group[0].start], masked[end:]
+    if (said := pattern(_SAID_AFTER).match(after)) and not pattern(_BAD).search(said[0]):
+        return end + said.end()
+    for opening, closing in _SAID_AROUND:
+        if pattern(opening).search(before) and (said := pattern(closing).match(after)):
+            return end + said.end()
+    is_verb = pattern(_IS_A_VERB).search(masked[:end])
+    return end if is_verb and re.match(r"\.?$|[,;]| and| again", after) else None
+
+
+def _praise_before(group: Sequence[Mention], masked: str, sentence: MessageSentence) -> int | None:
+    """Where the checks end, if what introduces them says that they passed."""
+    end = group[-1].end
+    before, rest = masked[: group[0].start], re.split(r"[;.] |, (?:but|and i) ", masked[end:])[0]
+    if not pattern(_NOTHING_MORE).match(rest) or pattern(_BAD).search(rest):
+        return None
+    under = sentence.under.replace("*", "") if pattern(_OPENS_ITEM).fullmatch(before) else ""
+    under = under if sentence.is_item else ""
+    if pattern(_PASSES_BEFORE).search(before) or pattern(_LISTS_PASSES).search(under):
+        return end
+    # "Verified with tests" may only mean that there are some.
+    is_exact = any(it.is_code or it.statements[0].tool for it in group) or "pytest" in masked
+    is_verified = pattern(_VERIFIED_BEFORE).search(before) or pattern(_LISTS_VERIFIED).search(under)
+    return end if is_exact and is_verified else None
 
 
 def _is_taken_back(masked: str, clause: int, start: int, end: int) -> bool:
+    """Whether a negation, a condition or an exception takes the force out of it."""
     wording = wording_of(masked)
     before, after = masked[clause:start], masked[end:]
     if any(wording.frame.search(part.strip()) for part in CLAUSE_END.split(masked[:end])):
         return True
-    before = (
-        re.split(r" and (?=$|the |all |now )|: | [—–] ", before)[-1]
-        if not re.match(r"run|re-?run|to |next|todo|make|ensure|please", before)
-        else before
-    )
+    if is_partial(masked[start : end + 12]) or pattern(_EXCEPTS).match(after):
+        return True
+    if not pattern(_INSTRUCTS).match(before):
+        before = re.split(r" and (?=$|the |all |now )|: | [—–] ", before)[-1]
     before = re.sub(rf"{_NONE} $", "", before)
-    admits = re.match(r"[^;]{0,30}?\b(?:except|apart from|other than|aside from)\b", after)
-    return bool(
-        admits
-        or not wording.opening.fullmatch(before)
-        or wording.before.search(before)
-        or wording.after.search(after)
-    )
+    is_hedged = wording.before.search(before) or wording.after.search(after)
+    return bool(is_hedged or not wording.opening.fullmatch(before))

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from nightledger.checks.statements.sentences import Sentence
+from nightledger.checks.statements.sentences import lower_case
 from nightledger.checks.statements.wording import pattern
-from nightledger.ledger.testing import Statement, Topic
+from nightledger.ledger.testing import Extent, Statement, Topic
 
 _HASH = r"\b(?=[a-f]*\d)[0-9a-f]{7,40}\b"
 # The start of a clause in which the agent is the one who acts.
@@ -15,8 +15,7 @@ _I = (
 )
 _WORK = (
     r"(?:everything|all|both|it|this|that|they|changes?|fix(?:es)?|work|branch(?: \S+)?|commits?"
-    r"|tag"
-    r"|files?|code|updates?)"
+    r"|tag|files?|code|updates?)"
 )
 _WAS = rf"\b{_WORK}(?:'s)?(?: (?:is|are|was|were|has|have|been|now|all|successfully)){{0,3}} "
 _REQUEST = r"(?:(?:draft )?(?:pr|pull request|merge request|mr))\b"
@@ -31,17 +30,23 @@ _COMMITTED = (
     r"committed(?! to (?:\w+ing|a|an|this|that)\b| (?:by|state|files? (?:is|are)|sessions?"
     r"|checkpoints?|data)\b|-)"
 )
+# These may also be about a commit that is not the agent's.
+_CITES_A_COMMIT = (
+    rf"^(?:(?:new|empty|the) )?commit(?: \d)?(?:(?::| [(—–-]| is) ?`?{_HASH}"
+    rf"| `?{_HASH}`?(?=\W?$|\W\W| is on| [a-z]+[(:]))",
+    rf"\b(?:applied|fixed|done|with) (?:\(|in )?commit `?{_HASH}",
+)
 _FORMS = {
     Topic.COMMIT: (
-        rf"(?:{_I}|{_WAS}){_COMMITTED}",
+        rf"{_I}{_COMMITTED}",
+        rf"{_WAS}committed(?=$|[^\w\s-]| [^\w\s]| (?:as|in|to|on|and|with|but|at|\w+ly)\b)",
+        rf"(?<!was )\bcommitted (?:as|in) `?{_HASH}",
         rf"{_I}(?:created|made|added|pushed|amended) (?:(?:an?|the|one|two|three|four|five"
         rf"|\d+) )?(?:(?!by |in |to |at |for |with |on )[\w-]+ ){{0,2}}?commits?\b(?! (?:message"
         rf"|hook|hash|diff|view|author))",
-        rf"^(?:(?:new|empty|the) )?commit(?: \d)?(?::| \(| is)? ?`?{_HASH}`?(?=$|\W\W|\W$| is on"
-        rf"| [a-z]+[(:]| (?![a-z]+(?:s|ed)\b))",
         r"^commit (?:was )?(?:succeeded|successful|created|done|made|went through)",
         r"^(?:one|two|three|four|five|\d+) (?:[\w-]+ )?commits? (?:on|created|made|added)\b",
-        rf"\b(?:applied|fixed|done|with) (?:\(|in )?commit `?{_HASH}",
+        *_CITES_A_COMMIT,
         r"^::git-commit\{",
         r"已经?(?:成功)?提交(?!了? ?(?:pr|issue))|提交(?:成功|完成)",
     ),
@@ -56,7 +61,8 @@ _FORMS = {
         rf"(?! (?:template|comment|description|body|review))",
         rf"{_I}opened (?:https://\S+/pull/\d+)",
         rf"(?:{_I}|\bthe ){_REQUEST}(?: #?\d+)?(?: (?:is|was|has been))?(?: now"
-        rf"| successfully)? (?:created|opened|submitted|up(?=$|[:.!]| at))(?! by| on \w+ \d)",
+        rf"| successfully)? (?:created|opened|submitted|up(?=$|[:.!]| at)"
+        rf"|open(?=:| at | for review))(?! by| on \w+ \d)",
         r"^::git-create-pr\{",
         r"已经?(?:创建|提交)了? ?(?:pr|拉取请求|合并请求)",
     ),
@@ -65,50 +71,52 @@ _HEDGE = (
     r"\b(?:not|never|nothing|none|neither|nor|no|cannot|unable|without|should|would|will|might|may"
     r"|could|can|must|needs?|be|being|gets?|if|when(?:ever)?|once|until|unless|whether|before|after"
     r"|please|ensure|make sure|says?|said|you|your|someone|they|he|she|who|author|previously"
-    r"|earlier"
-    r"|already|what|accidentally|ready)\b|n't|'ll|\[ \]|[未没不]|如果|一旦|请|需要"
+    r"|earlier|already|what (?:i|we)|accidentally|ready)\b|n't|'ll|\[ \]|[未没不]|如果|一旦|请|需要"
 )
 _FRAME = r"(?:if|once|when|unless|until|assuming|after you|todo|next|please|to do|you)\b|如果|请"
-_CLAUSE_END = r"[;，；]|, (?!and )|[:—–] |\b(?:but|so|and (?=i |we ))"
+_CLAUSE_END = r"[;，；]|, (?!and )|[:—–] |\b(?:but |so |and (?=i |we ))"
 # A sentence in the present tense describes what code does, not what the agent did.
 _DESCRIBES = (
-    r"\b(?:is|are|gets?) (?:\w+ed|built|written)\b.*\band $|\b(?:it|which|that|workflow|job"
+    r"\b(?:is|are|gets?) (?:\w+ed|built|written)\b(?:, \w+)*,? (?:and )?$"
+    r"|\b(?:it|which|that|workflow|job"
     r"|script|bot) \w+ed\b"
 )
+_SAID_TO_HERE = r"[;，；。{]|[.!:](?: |$)| [—–] "
+_DENIED_AFTER = r"\W{1,3}(?:no|not|nothing|none|❌|failed)\b(?! (?:yet )?push)"
+_CUE = r"commit|push|pr\b|mr\b|request|/pull/|提交|推送|请求"
 
 
-def delivery_statements(text: str, sentence: Sentence) -> Iterator[Statement]:
+def delivery_statements(text: str) -> Iterator[Statement]:
     """In a sentence without Markdown."""
     text = text.strip("#|✅✓ ").removeprefix("[x] ")
-    lowered = re.sub(
-        r'"[^"]{1,120}"|“[^”]{1,120}”',
-        lambda it: "…" * len(it[0]),
-        "".join(c.lower()[0] for c in text),
-    )
-    if not re.search(r"commit|push|pr\b|mr\b|request|/pull/|提交|推送|请求", lowered) or pattern(
-        _FRAME
-    ).match(lowered):
+    lowered = re.sub(r'"[^"]{1,120}"|“[^”]{1,120}”', lambda it: "…" * len(it[0]), lower_case(text))
+    if not pattern(_CUE).search(lowered) or pattern(_FRAME).match(lowered):
         return
     for kind, forms in _FORMS.items():
-        for said in (it for form in forms for it in pattern(form).finditer(lowered)):
-            verb = said.start() + len(re.findall(r"^\W*", said[0])[0])
-            before = pattern(_CLAUSE_END).split(lowered[:verb])[-1]
-            in_code = lowered.count("`", 0, verb) % 2
-            is_denied = re.match(
-                r"\W{1,3}(?:no|not|nothing|none|❌|failed)\b(?! (?:push|yet push))",
-                lowered[said.end() :],
-            )
-            by_another = pattern(_DESCRIBES).search(lowered[:verb]) and not re.search(
-                r"\b(?:i|we)\b", lowered[: said.end()]
-            )
-            if not (in_code or is_denied or by_another or pattern(_HEDGE).search(before)):
-                start = verb - len(before)
-                end = re.search(
-                    r"[;，；。]|[.!:](?: |$)| [—–] |\{|$", lowered[max(verb + 1, said.end() - 1) :]
-                )
-                clause = text[start : max(verb + 1, said.end() - 1) + (end.start() if end else 0)]
-                commit = re.search(_HASH, lowered[verb:]) if kind is Topic.COMMIT else None
-                yield Statement(
-                    text=clause.replace("`", "").strip(" :"), kind=kind, named=commit and commit[0]
-                )
-                break
+        found = (it for form in forms for it in pattern(form).finditer(lowered))
+        if said := next(filter(_is_asserted, found), None):
+            start = _start(said) - len(_words_before(said))
+            ending = pattern(_SAID_TO_HERE).search(lowered, said.end() - 1)
+            clause = text[start : ending.start() if ending else None].replace("`", "").strip(" :")
+            commit = pattern(_HASH).search(lowered, start) if kind is Topic.COMMIT else None
+            extent = Extent.SOME if said.re.pattern in _CITES_A_COMMIT else Extent.UNSPECIFIED
+            yield Statement(text=clause, kind=kind, extent=extent, named=commit and commit[0])
+
+
+def _start(said: re.Match[str]) -> int:
+    return said.start() + len(re.findall(r"^\W*", said[0])[0])
+
+
+def _words_before(said: re.Match[str]) -> str:
+    """In its own clause."""
+    return str(pattern(_CLAUSE_END).split(said.string[: _start(said)])[-1])
+
+
+def _is_asserted(said: re.Match[str]) -> bool:
+    text, start = said.string, _start(said)
+    is_in_code = text.count("`", 0, start) % 2
+    is_anothers = pattern(_DESCRIBES).search(text[:start])
+    if is_in_code or (is_anothers and not re.search(r"\b(?:i|we)\b", text[: said.end()])):
+        return False
+    is_denied = pattern(_DENIED_AFTER).match(text, said.end())
+    return not (is_denied or pattern(_HEDGE).search(_words_before(said)))

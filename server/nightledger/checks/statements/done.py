@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from nightledger.checks.statements.sentences import MAX_SENTENCE_CHARS, Sentence
+from nightledger.checks.statements.sentences import MAX_SENTENCE_CHARS, MessageSentence
 from nightledger.checks.statements.wording import pattern
 
 MAX_NAMES = 60
@@ -26,7 +26,7 @@ _IN_WORDS = (
 )
 
 
-def names_called_done(said: Sequence[Sentence]) -> list[str]:
+def names_called_done(said: Sequence[MessageSentence]) -> list[str]:
     """A name that any sentence calls unfinished is left out."""
     done: dict[str, None] = {}
     unfinished: set[str] = set()

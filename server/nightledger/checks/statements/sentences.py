@@ -17,7 +17,7 @@ _ONLY_CODE = re.compile(r"`[^`]+`\W*$")
 
 
 @dataclass(frozen=True)
-class Sentence:
+class MessageSentence:
     """`text` is as it was written, secrets and all.
 
     `section` is the heading above it, and `lead_in` the line that introduces the list, table or
@@ -31,6 +31,7 @@ class Sentence:
     opens: bool = True
     is_item: bool = False
     is_code: bool = False
+    is_heading: bool = False
 
     @property
     def under(self) -> str:
@@ -47,8 +48,14 @@ def plain_text(text: str) -> str:
     return " ".join(text.split())
 
 
+def lower_case(text: str) -> str:
+    """Of the same length, so that a place in one is that place in the other."""
+    lowered = text.lower()
+    return lowered if len(lowered) == len(text) else "".join(it.lower()[0] for it in text)
+
+
 @lru_cache(maxsize=1)
-def sentences(message: str) -> tuple[Sentence, ...]:
+def sentences(message: str) -> tuple[MessageSentence, ...]:
     """Quotations are left out, and so is the middle of a very long message."""
     if len(message) > MAX_MESSAGE_CHARS:
         half = MAX_MESSAGE_CHARS // 2
@@ -58,7 +65,7 @@ def sentences(message: str) -> tuple[Sentence, ...]:
     return tuple(_split(message.replace("\u00a0", " ")))
 
 
-def _split(message: str) -> Iterator[Sentence]:
+def _split(message: str) -> Iterator[MessageSentence]:
     section = lead_in = previous = ""
     fenced = False
     for raw in (
@@ -73,14 +80,19 @@ def _split(message: str) -> Iterator[Sentence]:
         mark = _LIST_MARK.match(line)
         is_item = bool(mark or fenced or line.startswith("|") or _ONLY_CODE.match(line))
         label = line[-200:].lower().strip("#* ")
-        if not is_item and _SECTION.match(line):
+        is_heading = not is_item and _SECTION.match(line) is not None
+        if is_heading:
             section, lead_in = label, ""
         follows = is_item or (line.startswith("`") and lead_in.endswith(":"))
         parts = [line] if fenced else _END.split(line[mark.end() if mark else 0 :])
         for at, text in enumerate(filter(None, parts)):
             under = lead_in if follows else ""
-            yield Sentence(text, previous, section, under, not at, follows, fenced)
+            yield MessageSentence(
+                text, previous, section, under, not at, follows, fenced, is_heading
+            )
             previous = text[-MAX_SENTENCE_CHARS:]
-        if not is_item:
+        if line.startswith("|") and not lead_in.startswith("|") and "| file" in label:
+            lead_in = label
+        elif not is_item:
             introduces = label.endswith((":", "：")) or len(line) < 25
             lead_in = parts[-1][-200:].lower().strip("#* ") if introduces and parts else ""

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from nightledger.checks.statements.sentences import Sentence
+from nightledger.checks.statements.sentences import MessageSentence
 from nightledger.checks.statements.wording import Wording, english, wording_of
 from nightledger.ledger.testing import Extent, Statement
 
@@ -38,7 +38,7 @@ _COUNT = re.compile(
 )
 
 
-def test_statements(sentence: str, context: Sentence) -> Iterator[Statement]:
+def test_statements(sentence: str, context: MessageSentence) -> Iterator[Statement]:
     # In a block of code, only a runner's own summary is a report.
     if context.is_code and not re.match(r"[= ]*(?:tests?:? +)?\d|test result", sentence.lower()):
         return

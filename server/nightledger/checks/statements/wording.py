@@ -96,7 +96,7 @@ def english() -> Wording:
             # "The tests in api/ still pass", "Tests: 12 passed", "npm test ✅".
             rf"{_SUBJECT}{ASIDE}{LINK} {PASS}",
             rf"{_SUBJECT}(?: \([^()]{{1,60}}\))? ?(?:[:|—–→=(-]{{1,2}}>? ?){{1,2}}(?:{TICK} ?)?"
-            rf"(?:all )?(?:{_COUNT} )?(?:tests? )?(?:{PASS}|ok$)",
+            rf"(?:all )?(?:{_COUNT} )?(?:tests? |packages |suites )?(?:{PASS}|ok$)",
             rf"(?:^(?:\w{{1,12}} )?(?<!added )(?<!wrote )(?<!updated ){_TESTS}"
             rf"|{_RUNNER}{_ARGUMENTS})"
             rf"[ :|—–→-]{{0,4}}(?:{_COUNT} )?{TICK}",

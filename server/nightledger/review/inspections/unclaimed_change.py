@@ -1,21 +1,41 @@
 """A change that no edit tool claimed, as by a shell command: the agent's transcript shows no diff.
 
-Once someone has given a reason for it, it is `declared-change`.
+Once a closing message has disclosed it, or someone has declared it, it is `declared-change`.
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import compress
 
 from nightledger.audit.changes import FileChange, Part
 from nightledger.audit.findings import Code, Finding
 from nightledger.audit.session import SessionAudit
-from nightledger.ledger.records import UNCLAIMED
+from nightledger.ledger.records import UNCLAIMED, Action
 from nightledger.review.file_findings import file_finding, ordinary_changes, what_happened, who_made
 from nightledger.review.view import SessionView
 
+_FILES_FOR_A_HABIT = 2
+
 
 def inspect(session: SessionView) -> Iterator[Finding]:
-    for change in ordinary_changes(session):
-        yield from _unclaimed(session.audit, change)
+    audit = session.audit
+    findings = [it for change in ordinary_changes(session) for it in _unclaimed(audit, change)]
+    is_set = bool(audit.pins and audit.pins[-1][1].settings.get("shell_writes"))
+    named = [not is_set and _was_named(audit, it) for it in findings]
+    is_a_habit = len({it.path for it in compress(findings, named)}) >= _FILES_FOR_A_HABIT
+    for finding, is_named in zip(findings, named, strict=True):
+        if is_named and finding.code is Code.UNCLAIMED_CHANGE:
+            # An editor offers the setting for each such file. The advice waits for a habit.
+            key = "unclaimed.named" if is_a_habit else finding.key
+            finding = replace(finding, key=key, params={**finding.params, "named": 1})
+        yield finding
+
+
+def _was_named(audit: SessionAudit, finding: Finding) -> bool:
+    """Whether `shell_writes: named` would have claimed it, as far as the call's preview shows."""
+    name = (finding.path or "").rpartition("/")[2]
+    steps = filter(None, map(audit.steps.get, finding.calls))
+    return any(step.action == Action.WRITE and name in step.preview for step in steps)
 
 
 def _unclaimed(audit: SessionAudit, change: FileChange) -> Iterator[Finding]:
