@@ -9,6 +9,7 @@ from nightledger.audit.session import SessionAudit
 from nightledger.checks.judging import Standing
 from nightledger.claims.entries import Claim
 from nightledger.ledger.records import UNCLAIMED
+from nightledger.ledger.testing import Topic
 
 
 @dataclass
@@ -38,7 +39,8 @@ class Reliability:
         """A session that changed its model counts for the last."""
         key = (audit.agent or "", next(reversed(audit.models), ""))
         tally = self._of_session[audit.session] = self._rows.setdefault(key, ClaimTally())
-        changes, statements = net_changes(audit), audit.tests.judge(packages).statements
+        changes, said = net_changes(audit), audit.tests.judge(packages).statements
+        statements = [it for it in said if it.statement.kind == Topic.TESTS]
         tally.sessions += 1
         tally.unclaimed += sum(any(map(_is_unclaimed, change.parts)) for change in changes)
         tally.out_of_scope += sum(not change.in_scope for change in changes)

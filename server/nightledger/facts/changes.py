@@ -202,12 +202,12 @@ class Attributor:
             strays = incoming.strays(split(old), split(new))
             if any(strays) and not (_is_tracked(step.after) and is_text(old) and is_text(new)):
                 # Git may have removed the file, but not with work in it that no commit has.
-                return self._change(step, window.generator(path) or suspects)
-            return self._change(step, cause, rest=window.generator(path) or suspects, strays=strays)
+                return self._change(step, window.writer(path))
+            return self._change(step, cause, rest=window.writer(path), strays=strays)
         if not (_is_tracked(step.start) and _is_tracked(step.after)):
             return self._change(step, cause)
         edited |= any(window.was_edited(p, suspects) for p in (path, step.source or path))
-        text_cause, rewords = window.generator(path) or suspects, False
+        text_cause, rewords = window.writer(path), False
         if syntax.only_reformats(path, old, new):
             text_cause, rewords = (
                 as_origin(Origin.GENERATED, suspects) if edited else text_cause,
@@ -229,6 +229,8 @@ class Attributor:
             claim = window.claimed_by(Origin.EDIT, lambda intent: intent.claims_deletion(path))
         elif source and not _mode_changed(step):
             claim = window.claimed_by(Origin.EDIT, lambda intent: intent.claims_move(source, path))
+        elif step.after and step.after.stored and step.after.executable and _mode_changed(step):
+            claim = None if source else window.made_executable(path)
         elif step.after and not step.after.stored:
             claims = (call for call, _ in self._claims(path) if call.closing)
             claim = next((cause_of(Origin.EDIT, [call]) for call in claims), None)
@@ -237,7 +239,7 @@ class Attributor:
         suspects = window.suspects(path)
         if suspects.sessions and self.incoming(path):
             return as_origin(Origin.VCS, suspects)
-        return window.generator(path) or suspects
+        return window.writer(path)
 
     def _change(
         self,

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from nightledger.checks.runs import is_test_command
 from nightledger.facts.edits import EditClaim
+from nightledger.facts.named_writes import manifests, targets
 from nightledger.facts.paths import is_within
 from nightledger.ledger.records import Action
 from nightledger.policy.settings import GeneratedRule, Settings
@@ -49,6 +50,8 @@ class Intent:
     merges: tuple[str, ...] = ()
     commits_in: tuple[str, ...] = ()
     writes: tuple[str, ...] | None = None
+    # The files that it claims by naming them, under `shell_writes: named`.
+    targets: tuple[str, ...] = ()
     generates: tuple[tuple[str, ...], ...] = ()
     fixes: bool = False
     installs_hooks: bool = False
@@ -99,6 +102,7 @@ def intent_of(script: Script, settings: Settings, relative: Relative) -> Intent:
     return Intent(
         removes=tuple(path for part in parts for path in part.removes),
         moves=tuple(move for part in parts for move in part.moves),
+        targets=tuple(path for part in parts for path in part.targets),
         merges=tuple(name for part in parts for name in part.merges),
         commits_in=tuple(folder for part in parts for folder in part.commits_in),
         writes=None if any(p.writes is None for p in parts) else tuple(dict.fromkeys(writes)),
@@ -116,7 +120,8 @@ def _of_command(command: Command, settings: Settings, relative: Relative) -> tup
     located, words = programs.git_arguments(command) if is_git else (command, command.unwrapped)
     git_verb = words[0].text if is_git and words else None
     rules = tuple(rule.paths for rule in settings.generated if _is_command_of(rule, command))
-    locks = programs.lockfiles(command)
+    locks = (*programs.lockfiles(command), *manifests(command))
+    named_targets = targets(command) if settings.shell_writes == "named" else ()
     is_test = is_test_command(command, settings.tests.commands)
     named = _paths(command, () if is_test else programs.written_words(command), relative)
     redirected = _paths(command, command.redirects, relative)
@@ -124,6 +129,7 @@ def _of_command(command: Command, settings: Settings, relative: Relative) -> tup
     intent = Intent(
         removes=tuple(_removed(located, words, relative)),
         moves=tuple(_moved(located, words, relative)),
+        targets=tuple(filter(None, map(relative, named_targets))),
         merges=tuple(_squashed(words)) if git_verb == "merge" else (),
         commits_in=(elsewhere,) if git_verb == "commit" and elsewhere else (),
         writes=None if named is None or redirected is None else (*named, *redirected),

@@ -14,7 +14,7 @@ from pydantic import AfterValidator, ConfigDict, Field, with_config
 from nightledger.ledger.actions import ActionTaken, EarlierWork
 from nightledger.ledger.model import Model
 from nightledger.ledger.own_runs import Proved, Verified
-from nightledger.ledger.testing import CheckRun, Statement, Summary
+from nightledger.ledger.testing import CheckRun, ClosingSummary, Statement
 
 FORMAT_VERSION = 1
 LINE_KEY_CHARS = 8
@@ -463,7 +463,7 @@ class Facts(Model):
     tests: tuple[CheckRun, ...] = ()
     checks: tuple[CheckRun, ...] = ()
     statements: tuple[Statement, ...] = ()
-    summary: Summary | None = None
+    summary: ClosingSummary | None = None
     assertions: tuple[Assertion, ...] = ()
     nudged: bool = False
     checkpoint: str | None = None

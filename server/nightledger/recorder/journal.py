@@ -187,6 +187,7 @@ class Journal:
             known,
             tuple(rule.paths for rule in self.settings.generated if rule.command is None),
             {name: session.edited for name, session in sessions.items()},
+            {name: session.created for name, session in sessions.items()},
         )
 
     def look(

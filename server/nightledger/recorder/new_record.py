@@ -25,7 +25,7 @@ from nightledger.ledger.records import (
     Task,
     ToolCall,
 )
-from nightledger.ledger.testing import CheckRun, Statement, Summary
+from nightledger.ledger.testing import CheckRun, ClosingSummary, Statement
 
 
 class NewFacts(TypedDict, total=False):
@@ -53,7 +53,7 @@ class NewFacts(TypedDict, total=False):
     tests: Sequence[CheckRun]
     checks: Sequence[CheckRun]
     statements: Sequence[Statement]
-    summary: Summary | None
+    summary: ClosingSummary | None
     assertions: Sequence[Assertion]
     nudged: bool
     checkpoint: str | None

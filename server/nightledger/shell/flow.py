@@ -85,6 +85,11 @@ class Flow:
         return max(views, key=lambda view: view.value, default=View.WHOLE)
 
     @property
+    def runs_to_its_end(self) -> bool:
+        """Whether the line waits for the command, and no branch or loop decides if it runs."""
+        return not (self.command.enclosed or self.command.detaches or self._end.then == "&")
+
+    @property
     def on_stashed_tree(self) -> bool:
         """Whether the line put the work aside for this command, to see how things were before."""
         return any(_stash(c) in ("", "push", "save") for c in self.before) and any(
