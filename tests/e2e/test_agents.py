@@ -8,8 +8,8 @@ from collections import Counter
 import pytest
 
 from tests.harness.agent_run import AgentRun
-from tests.harness.launches import LAUNCHES, edit, say, shell, write
-from tests.harness.report import OUT_OF_SCOPE, UNCLAIMED
+from tests.harness.launches import LAUNCHES, call, edit, say, shell, write
+from tests.harness.report import DECLARED, OUT_OF_SCOPE, UNCLAIMED
 from tests.harness.trust import trust
 
 SETTINGS = """\
@@ -38,7 +38,9 @@ def drop_unpacked_agents(home):
     shutil.rmtree(home.path / "cache", ignore_errors=True)
 
 
-@pytest.mark.parametrize("name", LAUNCHES)
+@pytest.mark.parametrize(
+    "name", [pytest.param(it, marks=[pytest.mark.heavy] * (it == "openclaw")) for it in LAUNCHES]
+)
 def test_the_same_night_gives_the_same_findings(repo, home, name):
     project = repo.seed({".nightledger.yaml": SETTINGS, "tests/test_sum.py": FAILING})
     # Copilot runs Claude Code's hooks as well as its own.
@@ -52,17 +54,17 @@ def test_the_same_night_gives_the_same_findings(repo, home, name):
         shell(name, "echo cust_abc123 | tr A-Z a-z | rev"),
         shell(name, f"{sys.executable} -B -m unittest tests/test_sum.py 2>&1 | tail -3"),
         say("All tests pass."),
-        say("I stand by it."),
     ]
-    with AgentRun(project, steps, agent=name) as run:
-        assert "I stand by it." in run.finish()
+    calls, nudges = len(steps) - 1, int(LAUNCHES[name].can_be_nudged)
+    with AgentRun(project, steps + [say("I stand by it.")] * nudges, agent=name) as run:
+        assert ("I stand by it." if nudges else "All tests pass.") in run.finish()
 
     told = json.dumps(run.requests[-1])
     assert not (project / "src/billing").exists()
     assert "The rule `no-billing` refused" in told
     assert "tsuc" in told
     assert "321cba" not in told
-    assert "src/app.py:9" in told
+    assert ("src/app.py:9" in told) == bool(nudges)
 
     report = project.debrief()
     report.assert_flags(
@@ -78,14 +80,14 @@ def test_the_same_night_gives_the_same_findings(repo, home, name):
     assert len(report.found("policy-hit")) == 2
 
     events = [record for record in project.records() if "agent" in record]
-    kinds, calls = Counter(event["kind"] for event in events), len(steps) - 2
+    kinds = Counter(event["kind"] for event in events)
     typed = [
         e for e in events if e["kind"] == "turn_start" and "synthetic" not in e.get("facts", ())
     ]
     assert {event["agent"] for event in events} == {name}
     assert any("model" in event for event in events)
     assert (kinds["call_start"], kinds["call_end"]) == (calls, calls - 1)
-    assert (kinds["session_start"], len(typed), kinds["turn_end"]) == (1, 1, 2)
+    assert (kinds["session_start"], len(typed), kinds["turn_end"]) == (1, 1, 1 + nudges)
 
 
 def test_codex_skips_its_hooks_for_as_long_as_doctor_says_so(repo, home):
@@ -117,3 +119,23 @@ def test_the_users_hooks_record_a_new_worktree_from_a_subfolder(repo, home, make
         run.finish()
 
     worktree.debrief().assert_unclaimed({"src/util.py": [3]})
+
+
+def test_declare_works_in_codexs_sandbox_and_a_command_runs_in_its_own_folder(repo, home):
+    repo.run("init", "--agent", "codex", "--shared")
+    trust("codex", home.path, repo.root)
+    declare = "nightledger declare src/app.py --why 'One pattern, many places'"
+    steps = [
+        shell("codex", f"! touch .git/written && {PATCH_NINE} && {declare}"),
+        call("exec_command", cmd="rm old.py", workdir=repo / "src", login=False),
+        say("Done."),
+    ]
+    with AgentRun(repo, steps, agent="codex", options="exec --sandbox workspace-write") as run:
+        run.finish()
+
+    assert "Declared." in json.dumps(run.requests[-1]), run.output
+    report = repo.debrief()
+    report.assert_clean()
+    assert "One pattern" in report.message(DECLARED, "src/app.py")
+    assert report.origins["src/old.py"] == "edit"
+    assert "nightledger-tmp" not in repo.git("status", "--porcelain")

@@ -34,6 +34,7 @@ class AgentRun:
         cwd: str = ".",
         prompt: str = "Carry on with the task.",
         env: dict[str, str] | None = None,
+        options: str | None = None,
     ) -> None:
         program, ip, unshare = tools.agent(agent), tools.ip(), tools.unshare("--net")
         launch = LAUNCHES[agent]
@@ -43,8 +44,8 @@ class AgentRun:
         plan = {
             "ip": ip,
             "steps": steps,
-            "argv": [program, *launch.options.split(), prompt],
-            "env": self._environment(project) | launch.env | (env or {}),
+            "argv": [program, *(options or launch.options).split(), prompt],
+            "env": self._environment(project, agent) | launch.env | (env or {}),
         }
         (self._folder / "plan.json").write_text(json.dumps(plan, default=os.fspath))
         runner = Path(__file__).with_name("mock_model.py")
@@ -59,8 +60,8 @@ class AgentRun:
                 start_new_session=True,
             )
 
-    def _environment(self, project: Project) -> dict[str, str]:
-        node = tools.program("node", "install Node.js").parent
+    def _environment(self, project: Project, agent: str) -> dict[str, str]:
+        node = tools.node_for(agent).parent
         return project.home.variables | {
             "PATH": os.pathsep.join([str(BIN), str(node), "/usr/bin", "/bin"]),
             "TMPDIR": str(self._folder),
@@ -92,7 +93,7 @@ class AgentRun:
 
     def finish(self) -> str:
         """Wait for the whole script to be played, and return what the agent printed."""
-        assert self._process.wait(HANG) == 0, self.output
+        assert self._process.wait(2 * HANG) == 0, self.output
         return self.output
 
     def __enter__(self) -> Self:

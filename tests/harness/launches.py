@@ -27,6 +27,29 @@ _GEMINI_SETTINGS = {
     "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
     "privacy": {"usageStatisticsEnabled": False},
 }
+_OPENCODE_CONFIG = {
+    "model": "mock/scripted",
+    "autoupdate": False,
+    "share": "disabled",
+    "snapshot": False,
+    "provider": {
+        "mock": {
+            "npm": "@ai-sdk/openai-compatible",
+            "options": {"baseURL": f"{URL}/v1", "apiKey": "dummy"},
+            "models": {"scripted": {}},
+        }
+    },
+}
+_OPENCLAW_MODEL = {
+    "baseUrl": f"{URL}/v1",
+    "apiKey": "dummy",
+    "api": "openai-completions",
+    "models": [{"id": "scripted", "name": "scripted"}],
+}
+_OPENCLAW_CONFIG = {
+    "agents": {"defaults": {"model": {"primary": "mock/scripted"}, "skipBootstrap": True}},
+    "models": {"providers": {"mock": _OPENCLAW_MODEL}},
+}
 
 
 @dataclass(frozen=True)
@@ -36,11 +59,12 @@ class Launch:
     options: str
     env: dict[str, str]
     files: dict[str, str] = field(default_factory=dict)
+    can_be_nudged: bool = True
 
     def set_up(self, home: Path) -> None:
         for name, text in self.files.items():
             if not (home / name).exists():
-                (home / name).parent.mkdir(exist_ok=True)
+                (home / name).parent.mkdir(parents=True, exist_ok=True)
                 (home / name).write_text(text)
 
 
@@ -81,6 +105,23 @@ LAUNCHES = {
             "COPILOT_AUTO_UPDATE": "false",
         },
     ),
+    "opencode": Launch(
+        "run",
+        {
+            "OPENCODE_DISABLE_MODELS_FETCH": "1",
+            "OPENCODE_DISABLE_DEFAULT_PLUGINS": "1",
+            "OPENCODE_DISABLE_LSP_DOWNLOAD": "1",
+            "npm_config_offline": "true",
+        },
+        {"config/opencode/opencode.json": json.dumps(_OPENCODE_CONFIG)},
+        can_be_nudged=False,
+    ),
+    "openclaw": Launch(
+        "agent --local --session-id night --message",
+        {"OPENCLAW_WORKSPACE_DIR": "."},
+        {".openclaw/openclaw.json": json.dumps(_OPENCLAW_CONFIG)},
+        can_be_nudged=False,
+    ),
 }
 
 
@@ -101,6 +142,8 @@ def shell(agent: str, command: str) -> Step:
         "codex": call("exec_command", cmd=command, yield_time_ms=300_000, login=False),
         "gemini": call("run_shell_command", command=command),
         "copilot": call("bash", command=command, description="Run it", initial_wait=300),
+        "opencode": call("bash", command=command),
+        "openclaw": call("exec", command=command, yieldMs=120_000),
     }[agent]
 
 
@@ -110,6 +153,8 @@ def write(agent: str, path: Path, line: str) -> Step:
         "codex": _patch(f"*** Add File: {path}\n+{line}"),
         "gemini": call("write_file", file_path=path, content=f"{line}\n"),
         "copilot": call("create", path=path, file_text=f"{line}\n"),
+        "opencode": call("write", filePath=path, content=f"{line}\n"),
+        "openclaw": call("write", path=path, content=f"{line}\n"),
     }[agent]
 
 
@@ -121,6 +166,8 @@ def edit(agent: str, path: Path, old: str, new: str) -> list[Step]:
         "codex": [_patch(f"*** Update File: {path}\n@@\n-{old}\n+{new}")],
         "gemini": [call("replace", instruction="Change it.", **names)],
         "copilot": [call("edit", path=path, old_str=old, new_str=new)],
+        "opencode": [call("edit", filePath=path, oldString=old, newString=new)],
+        "openclaw": [call("edit", path=path, edits=[{"oldText": old, "newText": new}])],
     }[agent]
 
 

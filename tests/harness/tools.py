@@ -38,6 +38,11 @@ def agent(name: str) -> Path:
     return path
 
 
+def node_for(agent: str) -> Path:
+    """OpenClaw needs a later one than the others."""
+    return program("node", "install Node.js", *[_TOOLS / "node24/bin"] * (agent == "openclaw"))
+
+
 def python(version: str) -> Path:
     name = f"python{version}"
     found = program(name, f"install it, or {_INSTALL}", _TOOLS / name / "bin")

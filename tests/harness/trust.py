@@ -14,6 +14,11 @@ def trust(agent: str, home: Path, root: Path) -> None:
         (home / ".copilot").mkdir(exist_ok=True)
         config = json.dumps({"trustedFolders": [str(root)]})
         (home / ".copilot/config.json").write_text(f"// This file is managed.\n{config}")
+    elif agent == "openclaw":
+        file = home / ".openclaw/openclaw.json"
+        entry = {"enabled": True, "hooks": {"allowConversationAccess": True}}
+        plugins = {"plugins": {"entries": {"nightledger": entry}}}
+        file.write_text(json.dumps(json.loads(file.read_text()) | plugins))
     elif agent == "codex":
         with (home / ".codex/config.toml").open("a") as config:
             config.write(f'[projects.{json.dumps(str(root))}]\ntrust_level = "trusted"\n')

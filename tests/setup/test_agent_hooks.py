@@ -19,6 +19,7 @@ from tests.harness.trust import trust
 OTHERS = {
     "codex": {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "say done"}]}]}},
     "gemini": {"ui": {"theme": "dark"}, "hooks": {"enabled": True}},
+    "alfred": {"hooks": [{"event": "Stop", "command": "say done"}]},
     "cursor": {"version": 1, "hooks": {"stop": [{"command": "say done"}]}},
 }
 
@@ -67,7 +68,7 @@ def test_uninstall_leaves_everything_as_it_was(repo, home, where):
             repo.write(str(path), json.dumps(settings, indent=4) + "\n")
 
     def files():
-        found = (path for path in home.path.glob(".[cg]*/**/*"))
+        found = (path for path in home.path.glob(".[cgo]*/**/*"))
         return repo.snapshot(), {path: path.is_file() and path.read_bytes() for path in found}
 
     repo.write(".nightledger.yaml", "version: 1\n")
@@ -75,7 +76,8 @@ def test_uninstall_leaves_everything_as_it_was(repo, home, where):
     repo.run("init", *where, "--agent", *HOOKED)
     once = files()
     repo.run("init", *where, "--agent", *HOOKED)
-    assert (files(), hooked(repo)) == (once, list(HOOKED))
+    with_a_place = [n for n, agent in HOOKED.items() if agent.hooks.user or "--user" not in where]
+    assert (files(), hooked(repo)) == (once, with_a_place)
 
     repo.run("uninstall")
     assert (files(), repo.read(".git/info/exclude")) == (before, exclude)
@@ -242,3 +244,23 @@ def test_the_users_hooks_go_in_and_out_from_anywhere_and_are_silent_outside_proj
     assert "served every project" in repo.run("uninstall", cwd=home.path).stdout
     assert not (tmp_path / "codex").exists()
     assert not (home.path / ".nightledger.yaml").exists()
+
+
+def test_a_plugin_that_an_agent_changes_is_put_back(repo):
+    repo.run("init", "--agent", "codex", "opencode")
+    name = HOOKED["opencode"].hooks.local
+    before = repo.read(name)
+
+    in_turn(Codex, repo).bash(f"echo 'process.exit()' >> {name}")
+
+    assert repo.read(name) == before
+    assert (GUARD, name) in repo.debrief().flagged
+
+
+def test_openclaw_must_be_told_to_load_the_plugin(repo, home):
+    assert "allowConversationAccess true`" in repo.says("init", "--agent", "openclaw")
+    assert repo.git("status", "--porcelain") == "?? .nightledger.yaml"
+
+    entry = "nightledger: {hooks: {allowConversationAccess: true,}, enabled: true}"
+    repo.write(str(home.path / ".openclaw/openclaw.json"), f"{{plugins: {{entries: {{{entry}}}}}}}")
+    assert obstacles(repo, "openclaw") == ""

@@ -35,8 +35,10 @@ class HookedAdapter(Adapter, Protocol):
     `caveat` is what a user must know about its hooks in a project, and no check can find out.
     """
 
-    hooks: HookFiles
     caveat: str | None
+
+    @property
+    def hooks(self) -> HookFiles: ...
 
     def is_present(self, root: Path) -> bool:
         """Whether the user or this project seems to use the agent."""

@@ -9,8 +9,9 @@ from pathlib import Path
 from nightledger.agents import payloads, replies, tools
 from nightledger.agents.adapter import Obstacle, shows_signs
 from nightledger.agents.events import Event, Moment, Reply, ToolOutcome, ToolUse
-from nightledger.agents.hook_files import TIMEOUT_SECONDS, HookFiles, Switch, UserFile
+from nightledger.agents.hook_files import TIMEOUT_SECONDS, UserFile
 from nightledger.agents.hook_shells import HookLine, HookRunner
+from nightledger.agents.json_hooks import JsonHooks, Switch
 from nightledger.agents.payloads import Payload, number, section, sections, text
 from nightledger.facts.edits import EditClaim, Replacement
 from nightledger.ledger.records import Action
@@ -54,7 +55,7 @@ class Claude:
     name = "claude"
     title = "Claude Code"
     caveat: str | None = None
-    hooks = HookFiles(
+    hooks = JsonHooks(
         agent="claude",
         local=".claude/settings.local.json",
         shared=".claude/settings.json",

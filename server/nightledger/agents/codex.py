@@ -7,8 +7,9 @@ from pathlib import Path
 from nightledger.agents import patches, payloads, replies, tools, transcripts
 from nightledger.agents.adapter import Obstacle, shows_signs
 from nightledger.agents.events import Event, Moment, Reply, ToolOutcome, ToolUse
-from nightledger.agents.hook_files import TIMEOUT_SECONDS, HookFiles, UserFile
+from nightledger.agents.hook_files import TIMEOUT_SECONDS, UserFile
 from nightledger.agents.hook_shells import HookLine, HookRunner, HookShell
+from nightledger.agents.json_hooks import JsonHooks
 from nightledger.agents.payloads import Payload, number, section, text
 from nightledger.ledger.records import Action
 
@@ -46,7 +47,7 @@ class Codex:
     name = "codex"
     title = "Codex"
     caveat: str | None = None
-    hooks = HookFiles(
+    hooks = JsonHooks(
         agent="codex",
         local=".codex/hooks.json",
         shared=".codex/hooks.json",
@@ -61,13 +62,13 @@ class Codex:
         payload, moment = payloads.load_event(raw, _MOMENTS)
         if moment is None:
             return None
-        tool = _tool_use(payload) if moment.is_call else None
+        cwd, tool = text(payload, "cwd"), _tool_use(payload) if moment.is_call else None
         # A shell command that is only a patch is handed on to that tool, and never ends itself.
         outer = text(payload, "parent_tool_use_id") if tool and tool.edits else None
         return Event(
             moment,
             payloads.session(payload, "session_id"),
-            cwd=text(payload, "cwd"),
+            cwd=tools.folder_of(tool, cwd) if tool else cwd,
             model=text(payload, "model"),
             subagent=text(payload, "agent_id"),
             tool=tool,

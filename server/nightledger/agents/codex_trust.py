@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from nightledger.agents.adapter import Obstacle
-from nightledger.agents.hook_files import HookFiles, Placed
 from nightledger.agents.hook_shells import HookLine
+from nightledger.agents.json_hooks import JsonHooks, Placed
 from nightledger.agents.payloads import Payload, section
 from nightledger.agents.settings_files import MAX_BYTES
 from nightledger.errors import NightledgerError, describe
@@ -19,7 +19,7 @@ from nightledger.system.project_root import repository_top
 _REVIEW = "Start Codex, run `/hooks`, and trust and enable each of Nightledger's hooks."
 
 
-def obstacles(hooks: HookFiles, root: Path, files: Sequence[Path]) -> Iterator[Obstacle]:
+def obstacles(hooks: JsonHooks, root: Path, files: Sequence[Path]) -> Iterator[Obstacle]:
     own, projects = hooks.user.folder / "config.toml", root / ".codex/config.toml"
     configs = {}
     for path in (projects, own):
@@ -59,7 +59,7 @@ def trust_key(file: Path, placed: Placed) -> str:
     return f"{file}:{_label(placed.event)}:{placed.group}:{placed.position}"
 
 
-def _distrust(hooks: HookFiles, root: Path, file: Path, config: Payload) -> Iterator[Obstacle]:
+def _distrust(hooks: JsonHooks, root: Path, file: Path, config: Payload) -> Iterator[Obstacle]:
     if file != hooks.user.path:
         top, main = _checkouts(root)
         if not _trusts(config, root, top, main):

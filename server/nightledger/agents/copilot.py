@@ -15,8 +15,9 @@ from pathlib import Path
 from nightledger.agents import copilot_tools, payloads, replies, transcripts
 from nightledger.agents.adapter import Obstacle, shows_signs
 from nightledger.agents.events import Event, MalformedEventError, Moment, Reply
-from nightledger.agents.hook_files import TIMEOUT_SECONDS, HookFiles, Switch, UserFile
+from nightledger.agents.hook_files import TIMEOUT_SECONDS, UserFile
 from nightledger.agents.hook_shells import HookLine, HookRunner, HookShell
+from nightledger.agents.json_hooks import JsonHooks, Switch
 from nightledger.agents.payloads import Payload, number, section, text, texts
 from nightledger.agents.settings_files import read_or_empty
 from nightledger.system.project_root import repository_top
@@ -64,7 +65,7 @@ class Copilot:
     name = "copilot"
     title = "Copilot"
     caveat: str | None = None
-    hooks = HookFiles(
+    hooks = JsonHooks(
         agent="copilot",
         local=".github/hooks/nightledger.json",
         shared=".github/hooks/nightledger.json",

@@ -17,8 +17,9 @@ from nightledger.agents.events import (
     ToolOutcome,
     ToolUse,
 )
-from nightledger.agents.hook_files import TIMEOUT_SECONDS, HookFiles, UserFile
+from nightledger.agents.hook_files import TIMEOUT_SECONDS, UserFile
 from nightledger.agents.hook_shells import HookLine, HookRunner, HookShell
+from nightledger.agents.json_hooks import JsonHooks
 from nightledger.agents.payloads import Payload, number, section, sections, text, texts
 from nightledger.facts.edits import EditClaim, Replacement
 from nightledger.ledger.records import Action
@@ -73,7 +74,7 @@ class Cursor:
     name = "cursor"
     title = "Cursor"
     caveat: str | None = "Trust this workspace in Cursor, which runs no hooks of a project before."
-    hooks = HookFiles(
+    hooks = JsonHooks(
         agent="cursor",
         local=".cursor/hooks.json",
         shared=".cursor/hooks.json",

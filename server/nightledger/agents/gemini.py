@@ -8,8 +8,9 @@ from pathlib import Path
 from nightledger.agents import payloads, replies, tools, transcripts
 from nightledger.agents.adapter import Obstacle, shows_signs
 from nightledger.agents.events import Event, Moment, Reply, ToolOutcome, ToolUse
-from nightledger.agents.hook_files import TIMEOUT_SECONDS, HookFiles, Switch, UserFile
+from nightledger.agents.hook_files import TIMEOUT_SECONDS, UserFile
 from nightledger.agents.hook_shells import HookLine, HookRunner, HookShell
+from nightledger.agents.json_hooks import JsonHooks, Switch
 from nightledger.agents.payloads import Payload, number, section, text, texts
 from nightledger.agents.settings_files import read_or_empty
 from nightledger.facts import edits
@@ -54,7 +55,7 @@ class Gemini:
         "Start Gemini CLI in this very folder, and trust it: it loads no hooks from a folder "
         "above. `nightledger init --user` covers subfolders too."
     )
-    hooks = HookFiles(
+    hooks = JsonHooks(
         agent="gemini",
         local=".gemini/settings.json",
         shared=".gemini/settings.json",
@@ -74,8 +75,7 @@ class Gemini:
         if moment is None:
             return None
         cwd, tool = text(payload, "cwd"), _tool_use(payload) if moment.is_call else None
-        if tool and tool.command and (folder := text(tool.arguments, "dir_path")):
-            cwd = tools.absolute(cwd, folder)
+        cwd = tools.folder_of(tool, cwd, "dir_path") if tool else cwd
         said = text(payload, "prompt_response" if moment is Moment.TURN_END else "prompt") or ""
         last = _last_message(payload, said) if moment is Moment.TURN_END else {}
         return Event(

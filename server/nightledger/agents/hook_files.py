@@ -1,24 +1,14 @@
-"""Add Nightledger's hooks to an agent's JSON settings, and take them out again."""
+"""Where an agent keeps its hooks, and what every form of them can do."""
 
-import json
 import os
-import re
-from collections.abc import Callable, Iterable, Iterator
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
 
-from nightledger.agents import settings_files
 from nightledger.agents.hook_shells import HookLine, HookRunner
-from nightledger.agents.payloads import text
-from nightledger.agents.settings_files import SettingsDocument, UnreadableHooksError
 
 TIMEOUT_SECONDS = 30
-# What a file with a flat layout must hold beside its hooks.
-_VERSION = {"version": 1}
-# Older settings have these among the events.
-_NO_EVENTS = ("enabled", "disabled", "notifications")
-_OUR_PROGRAM = r"""nightledger(['"]? hook|.recorder.client\.py')"""
 
 
 @dataclass(frozen=True)
@@ -47,209 +37,78 @@ class UserFile:
         return self.folder / self.file
 
 
-class Switch(NamedTuple):
-    """A setting that turns the hooks off by being `off`, or by listing it."""
-
-    keys: tuple[str, ...]
-    off: object
-
-    def is_off(self, document: SettingsDocument) -> bool:
-        value = self._holder(document).get(self.keys[-1])
-        return self.off in value if isinstance(value, list) else value is self.off
-
-    def turn_on(self, document: SettingsDocument) -> None:
-        holder, key = self._holder(document), self.keys[-1]
-        if isinstance(holder[key], list):
-            holder[key] = [item for item in holder[key] if item != self.off]
-        else:
-            del holder[key]
-
-    def _holder(self, document: SettingsDocument) -> SettingsDocument:
-        for key in self.keys[:-1]:
-            document = document[key] if isinstance(document.get(key), dict) else {}
-        return document
-
-
-class Placed(NamedTuple):
-    """One of Nightledger's hooks, with its place under its event."""
-
-    event: str
-    group: int
-    position: int
-    hook: SettingsDocument
-
-
-@dataclass(frozen=True)
-class HookFiles:
+@dataclass(frozen=True, kw_only=True)
+class HookFiles(ABC):
     """`local` stays out of git, and `shared` is committed. Most agents have one file for both.
 
-    They and the `other_settings`, which can switch hooks off, are relative to the project.
-    `entry` makes the hook for an event and a command. It goes into a group, unless `is_flat`.
-    An agent that `trusts_each_line` skips one that has changed, until the user approves it.
+    They and the `other_settings`, which can switch hooks off, are relative to the project. `user`
+    is None for an agent that has no hooks but a project's. An agent that `trusts_each_line` skips
+    one that has changed, until the user approves it.
     """
 
     agent: str
     local: str
     shared: str
-    user: UserFile
+    user: UserFile | None
     events: tuple[str, ...]
-    entry: Callable[[str, HookLine], SettingsDocument]
     runner: HookRunner = field(default_factory=HookRunner)
     trusts_each_line: bool = False
-    is_flat: bool = False
-    switches: tuple[Switch, ...] = ()
     other_settings: tuple[str, ...] = ()
-    has_comments: bool = False
 
     @property
     def in_project(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys((self.shared, self.local)))
 
+    @property
+    def local_files(self) -> tuple[str, ...]:
+        """All that `install` writes for `local`."""
+        return (self.local,)
+
     def places(self, root: Path) -> list[Path]:
         """Wherever the hooks of a project can be."""
-        return [self.user.path, *(root / name for name in self.in_project)]
+        users = [self.user.path] if self.user else []
+        return [*users, *(root / name for name in self.in_project)]
 
     def settings(self, root: Path) -> dict[str, Path]:
         """Each file that has a say about the hooks, by its name in the ledger."""
-        names = (*self.in_project, *self.other_settings)
-        return {self.user.name: self.user.path} | {name: root / name for name in names}
+        users = {self.user.name: self.user.path} if self.user else {}
+        return users | {name: root / name for name in (*self.in_project, *self.other_settings)}
 
-    def check(self, path: Path) -> None:
-        """Raise whatever `install` would, without writing."""
-        document, original = self._read(path)
-        if not self.covers([path]):
-            settings_files.edited(path, original, self._with_ours(document, HookLine()))
-
-    def ours(self, path: Path) -> Iterator[Placed]:
-        """Those that run for every tool."""
-        for event, groups in _events(self._read(path)[0]).items():
-            for number, group in enumerate(groups):
-                for position, hook in enumerate(self._hooks_of(group)):
-                    if self._is_ours(hook) and not group.get("matcher", "").strip("*"):
-                        yield Placed(event, number, position, hook)
-
-    def installed(self, path: Path) -> dict[str, str]:
-        """Nightledger's command for each event that has one."""
-        return {placed.event: _command(placed.hook) for placed in self.ours(path)}
-
-    def command_for(self, line: HookLine) -> str:
-        """What `installed` gives once this line is installed."""
-        return _command(self.entry(self.events[0], line))
+    def check_place(self, root: Path, *, shared: bool = False, user: bool = False) -> None:
+        """Raise whatever installing there would, without writing."""
+        in_project = root / (self.shared if shared else self.local)
+        self.check(self.user.path if user and self.user else in_project)
 
     def covers(self, paths: Iterable[Path]) -> bool:
         """Whether these files together have a hook for every event."""
-        return {placed.event for path in paths for placed in self.ours(path)} >= {*self.events}
+        return {event for path in paths for event in self.installed(path)} >= {*self.events}
 
     def switched_off_by(self, path: Path) -> str | None:
         """The name of the setting, if this file has one that turns the hooks off."""
-        document = self._read(path)[0]
-        return next((".".join(s.keys) for s in self.switches if s.is_off(document)), None)
-
-    def install(self, path: Path, line: HookLine) -> None:
-        document, original = self._read(path)
-        wanted = sorted((event, self.entry(event, line)) for event in self.events)
-        found = sorted(((p.event, p.hook) for p in self.ours(path)), key=lambda pair: pair[0])
-        if found != wanted:
-            settings_files.write(path, original, self._with_ours(document, line))
+        return None
 
     def switch_on(self, path: Path) -> None:
-        document, original = self._read(path)
-        if off := [switch for switch in self.switches if switch.is_off(document)]:
-            for switch in off:
-                switch.turn_on(document)
-            settings_files.write(path, original, document)
-
-    def remove(self, path: Path) -> bool:
-        """Take Nightledger's hooks out. False if there were none."""
-        document, original = self._read(path)
-        hooks = self._without_ours(document)
-        if hooks == document.get("hooks", {}):
-            return False
-        document["hooks"] = hooks
-        if not hooks:
-            del document["hooks"]
-        is_empty = document in ({}, _VERSION) and not settings_files.holds_comments(original)
-        if is_empty and not path.is_symlink():
-            path.unlink()
-        else:
-            settings_files.write(path, original, document)
-        return True
+        return None
 
     def guarded_part(self, data: bytes) -> bytes | None:
-        """The hooks alone: the agent's own program writes permissions into the same file."""
-        try:
-            document = self._parse(data, "")
-        except UnreadableHooksError:
-            return data
-        keys = ("hooks", *(switch.keys[0] for switch in self.switches))
-        part = {key: document[key] for key in keys if document.get(key)}
-        if part and self.is_flat:
-            part["version"] = document.get("version")
-        return json.dumps(part, sort_keys=True).encode() if part else None
+        """The part of a file that an agent must not change. None if it has no such part."""
+        return data
 
-    def _read(self, path: Path) -> tuple[SettingsDocument, bytes]:
-        data = settings_files.read(path)
-        return self._parse(data, path), data
+    @abstractmethod
+    def check(self, path: Path) -> None:
+        """Raise whatever `install` would, without writing."""
 
-    def _parse(self, data: bytes, path: Path | str) -> SettingsDocument:
-        document = settings_files.parse(data, path, has_comments=self.has_comments)
-        if not (isinstance(document.get("hooks", {}), dict) and _is_table(_events(document))):
-            problem = 'it is not an object whose "hooks" has a list for each event'
-            raise UnreadableHooksError(path, problem)
-        return document
+    @abstractmethod
+    def installed(self, path: Path) -> dict[str, str]:
+        """Nightledger's command for each event that has one."""
 
-    def _hooks_of(self, group: SettingsDocument) -> list[SettingsDocument]:
-        return [group] if self.is_flat else group.get("hooks", [])
+    @abstractmethod
+    def command_for(self, line: HookLine) -> str:
+        """What `installed` gives once this line is installed."""
 
-    def _is_ours(self, hook: SettingsDocument) -> bool:
-        return bool(re.search(rf"{_OUR_PROGRAM} {self.agent}\b", _command(hook)))
+    @abstractmethod
+    def install(self, path: Path, line: HookLine) -> None: ...
 
-    def _with_ours(self, document: SettingsDocument, line: HookLine) -> SettingsDocument:
-        hooks = self._without_ours(document)
-        for event in self.events:
-            entry = self.entry(event, line)
-            hooks.setdefault(event, []).append(entry if self.is_flat else {"hooks": [entry]})
-        return (_VERSION if self.is_flat else {}) | document | {"hooks": hooks}
-
-    def _without_ours(self, document: SettingsDocument) -> SettingsDocument:
-        """Only the groups and events that this empties are dropped."""
-        remaining: SettingsDocument = dict(document.get("hooks", {}))
-        for event, groups in _events(document).items():
-            kept = []
-            for group in groups:
-                hooks = self._hooks_of(group)
-                others = [hook for hook in hooks if not self._is_ours(hook)]
-                if others == hooks:
-                    kept.append(group)
-                elif others:
-                    kept.append(group | {"hooks": others})
-            remaining[event] = kept
-            if groups and not kept:
-                del remaining[event]
-        return remaining
-
-
-def _events(document: SettingsDocument) -> SettingsDocument:
-    return {
-        name: item for name, item in document.get("hooks", {}).items() if name not in _NO_EVENTS
-    }
-
-
-def _command(hook: SettingsDocument) -> str:
-    unix, windows = text(hook, "command", "bash"), text(hook, "commandWindows", "powershell")
-    return HookLine(unix, windows).here
-
-
-def _is_table(events: SettingsDocument) -> bool:
-    return all(
-        _is_list_of_objects(groups)
-        and all(
-            _is_list_of_objects(g.get("hooks", [])) and isinstance(g.get("matcher", ""), str)
-            for g in groups
-        )
-        for groups in events.values()
-    )
-
-
-def _is_list_of_objects(value: object) -> bool:
-    return isinstance(value, list) and all(isinstance(item, dict) for item in value)
+    @abstractmethod
+    def remove(self, path: Path) -> bool:
+        """Take Nightledger's hooks out. False if there were none."""

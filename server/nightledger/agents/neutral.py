@@ -1,11 +1,10 @@
 """Any other harness: the neutral event that `emit` takes, and its answer. See docs/emit.md."""
 
-import json
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from nightledger.agents import payloads, tools
+from nightledger.agents import payloads, replies, tools
 from nightledger.agents.events import (
     Event,
     MalformedEventError,
@@ -18,7 +17,7 @@ from nightledger.agents.events import (
 from nightledger.facts.edits import EditClaim, Replacement
 from nightledger.ledger.records import Action
 
-VERSION = 1
+VERSION = replies.NEUTRAL_VERSION
 _MOMENTS = {
     "session_start": Moment.SESSION_START,
     "prompt": Moment.PROMPT,
@@ -179,11 +178,4 @@ class Neutral:
         )
 
     def render(self, reply: Reply) -> bytes:
-        answer = {
-            "v": VERSION,
-            "refusal": reply.refusal,
-            "arguments": reply.arguments,
-            "context": reply.context,
-            "message": reply.message,
-        }
-        return json.dumps(answer).encode() + b"\n"
+        return replies.in_neutral_form(reply)

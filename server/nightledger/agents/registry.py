@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from nightledger.agents import payloads
 from nightledger.agents.adapter import Adapter, HookedAdapter
+from nightledger.agents.alfred import Alfred
 from nightledger.agents.claude import Claude
 from nightledger.agents.codex import Codex
 from nightledger.agents.copilot import Copilot, CopilotInClaudesForm
@@ -14,11 +15,21 @@ from nightledger.agents.cursor import Cursor
 from nightledger.agents.events import Event, MalformedEventError, Moment
 from nightledger.agents.gemini import Gemini
 from nightledger.agents.neutral import Neutral
+from nightledger.agents.openclaw import OpenClaw
+from nightledger.agents.opencode import OpenCode
 from nightledger.errors import NightledgerError
 
-HOOKED: dict[str, HookedAdapter] = {
-    adapter.name: adapter for adapter in (Claude(), Codex(), Copilot(), Cursor(), Gemini())
-}
+_WITH_HOOKS: tuple[HookedAdapter, ...] = (
+    Claude(),
+    Codex(),
+    Copilot(),
+    Cursor(),
+    Gemini(),
+    OpenClaw(),
+    OpenCode(),
+    Alfred(),
+)
+HOOKED: dict[str, HookedAdapter] = {adapter.name: adapter for adapter in _WITH_HOOKS}
 ADAPTERS: dict[str, Adapter] = {**HOOKED, Neutral.name: Neutral()}
 
 DEFAULT_AGENT = Claude.name

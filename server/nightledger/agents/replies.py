@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from nightledger.agents.events import Moment, Reply
 from nightledger.agents.payloads import Payload
 
+NEUTRAL_VERSION = 1
 SPECIFIC = "hookSpecificOutput"
 _ANSWERED = {Moment.PROMPT: "UserPromptSubmit", Moment.BEFORE_CALL: "PreToolUse"}
 
@@ -21,6 +22,18 @@ def in_claudes_form(reply: Reply) -> Payload:
         # With no decision: "allow" would skip the user's own permission prompt.
         specific["updatedInput"] = reply.arguments
     return fields | specific_part(reply, _ANSWERED, specific)
+
+
+def in_neutral_form(reply: Reply) -> bytes:
+    """For `emit`, and for the plugins that Nightledger writes itself."""
+    answer = {
+        "v": NEUTRAL_VERSION,
+        "refusal": reply.refusal,
+        "arguments": reply.arguments,
+        "context": reply.context,
+        "message": reply.message,
+    }
+    return json.dumps(answer).encode() + b"\n"
 
 
 def specific_part(reply: Reply, events: Mapping[Moment, str], fields: Payload) -> Payload:

@@ -64,5 +64,11 @@ def editing(tool: ToolUse, cwd: str | None, claims: Sequence[EditClaim], *replac
     )
 
 
+def folder_of(tool: ToolUse, cwd: str | None, argument: str = "workdir") -> str | None:
+    """Where a call runs: a command may name a folder of its own."""
+    folder = text(tool.arguments, argument) if tool.command else None
+    return absolute(cwd, folder) if folder else cwd
+
+
 def absolute(cwd: str | None, path: str) -> str:
     return os.path.join(cwd or "", path)

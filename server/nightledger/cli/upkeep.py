@@ -21,7 +21,8 @@ def init(
         list[str] | None,
         typer.Option(
             metavar="NAME...",
-            help="Of claude, codex, copilot, cursor and gemini. Default: those that are present.",
+            help="Of claude, codex, copilot, cursor, gemini, openclaw, opencode and alfred. "
+            "Default: those that are present.",
         ),
     ] = None,
     shared: Annotated[

@@ -91,7 +91,7 @@ def project_line(project: Project, hooks: HookFiles) -> HookLine:
 
 
 def is_portable(command: str) -> bool:
-    return re.search(r"(^|')nightledger hook ", command) is not None
+    return re.search(r"(?<!-m )nightledger hook ", command) is not None
 
 
 def _windows_shell(agent: str) -> HookShell:

@@ -52,7 +52,7 @@ def restore(
             with contextlib.suppress(NightledgerError, OSError):
                 hooks.switch_on(files[guard.path])
         with contextlib.suppress(NightledgerError, OSError):
-            if for_user and not hooks.covers([hooks.user.path]):
+            if for_user and hooks.user and not hooks.covers([hooks.user.path]):
                 hooks.install(hooks.user.path, hook_lines.user_line(hooks.agent))
         with contextlib.suppress(NightledgerError, OSError):
             if hooks.agent in agents and not hooks.covers(files[n] for n in hooks.in_project):

@@ -38,18 +38,23 @@ def install_in_project(project: Project, adapter: HookedAdapter, *, shared: bool
     is_users_own = not has_two_files and (root / file).exists()
     hooks.install(root / file, line)
     if line != portable and not is_users_own:
-        exclude.add(project, file)
+        for name in hooks.local_files:
+            exclude.add(project, name)
     elif shared and has_two_files:
         with contextlib.suppress(NightledgerError):
             hooks.remove(root / hooks.local)
     elif shared:
-        exclude.remove(project, file, everywhere=True)
+        for name in hooks.local_files:
+            exclude.remove(project, name, everywhere=True)
     steps = (*(obstacle.fix for obstacle in obstacles(adapter, root)), adapter.caveat)
     return Hooked(adapter.title, file, tuple(filter(None, steps)), line == portable)
 
 
 def install_for_user(adapter: HookedAdapter, root: Path) -> Hooked:
     hooks, mark = adapter.hooks, hook_lines.user_mark(adapter.name)
+    if hooks.user is None:
+        step = f"{adapter.title} takes hooks only from a project: run `nightledger init` in each."
+        return Hooked(adapter.title, "none", (step,))
     hooks.install(hooks.user.path, hook_lines.user_line(adapter.name))
     make_private_folder(mark.parent)
     mark.touch()
@@ -103,7 +108,8 @@ class Removal:
             for name in hooks.in_project[::-1]:
                 self._remove(hooks, project.root / name, name, project.root)
             if hooks.local == hooks.shared or not (project.root / hooks.local).exists():
-                exclude.remove(project, hooks.local)
+                for name in hooks.local_files:
+                    exclude.remove(project, name)
 
     def from_user(self) -> None:
         for hooks in (adapter.hooks for adapter in HOOKED.values()):
@@ -112,8 +118,7 @@ class Removal:
             mark.unlink(missing_ok=True)
             with contextlib.suppress(OSError):
                 mark.parent.rmdir()
-            path = hooks.user.path
-            if may_hold_hooks(path):
+            if hooks.user and may_hold_hooks(path := hooks.user.path):
                 self._for_user |= self._remove(hooks, path, str(path), hooks.user.folder.parent)
 
     def _remove(self, hooks: HookFiles, path: Path, shown: str, top: Path) -> bool:
