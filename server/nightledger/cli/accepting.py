@@ -79,11 +79,15 @@ def declare(
     """Give the reason for a change that no edit tool made."""
     from nightledger.cli.common import open_store, project_paths, report
     from nightledger.report.catalogue import Catalogue
+    from nightledger.report.document import Paragraph, span
     from nightledger.review import accepting
     from nightledger.review.accept_views import review_document, review_json
 
     with open_store(catch_up=False) as store:
         lowered = accepting.declare(store, project_paths(store.project, paths), why)
-    report(
+    if lowered is None:
+        said = "Declared. It is recorded when this command has ended."
+        return report(as_json, {"cleared": [], "pending": True}, lambda: [Paragraph(span(said))])
+    return report(
         as_json, review_json(lowered, Catalogue()), lambda: review_document(lowered, accepted=False)
     )

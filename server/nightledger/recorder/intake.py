@@ -13,6 +13,7 @@ from nightledger.recorder import duplicates, sessions
 from nightledger.recorder.apply_rules import RuleResult, is_refusal
 from nightledger.recorder.calls import Calls
 from nightledger.recorder.closing_message import record_closing_message
+from nightledger.recorder.declarations import take_declarations
 from nightledger.recorder.journal import Journal
 from nightledger.recorder.new_record import NewFacts, NewFields
 from nightledger.recorder.wire import Request
@@ -152,7 +153,9 @@ class Intake:
                 return self._calls.before(event, fields, facts).reply
             case Moment.AFTER_CALL:
                 facts["jobs_ended"] = self._finished_jobs(event) if event.finished_jobs else ()
-                return Reply(self._calls.after(event, fields, facts, request.pid).reply.message)
+                checked = self._calls.after(event, fields, facts, request.pid)
+                self._record_declarations()
+                return Reply(checked.reply.message)
             case Moment.CALLS_SETTLED:
                 self._settle(event, fields)
             case Moment.REPLY:
@@ -165,6 +168,10 @@ class Intake:
             case Moment.SUBAGENT_START | Moment.SUBAGENT_END:
                 journal.append(_SUBAGENT_KINDS[event.moment], facts, **fields)
         return Reply()
+
+    def _record_declarations(self) -> None:
+        for review in take_declarations(self._journal.project):
+            self._journal.append(Kind.REVIEW, {"review": review})
 
     def _settle(self, event: Event, fields: NewFields) -> None:
         journal, session = self._journal, self._journal.state.sessions[event.session]
@@ -233,6 +240,7 @@ class Intake:
         journal = self._journal
         session = journal.state.sessions[event.session]
         journal.observe(journal.window(), thorough=True)
+        self._record_declarations()
         if event.leaves_calls_running:
             self._calls.end_as_jobs(event.session, hook)
         # A subagent in the background goes on after the turn, and so do its calls.

@@ -21,6 +21,7 @@ from nightledger.ledger.records import (
 from nightledger.names import SETTINGS_FILE
 from nightledger.policy.redaction import preview
 from nightledger.recorder import remote
+from nightledger.recorder.declarations import is_shut_out, leave_declaration
 from nightledger.recorder.requests import RecorderCommand
 from nightledger.review.debrief import debrief_of
 from nightledger.store.period import RECENT, sessions_since
@@ -58,10 +59,16 @@ def accept(
     return _record(store, review, [only] if only else _sessions_at(store, paths))
 
 
-def declare(store: Store, paths: Sequence[str], why: str) -> list[Finding]:
-    """Record the reason for unclaimed changes. Gives the findings that this lowered."""
+def declare(store: Store, paths: Sequence[str], why: str) -> list[Finding] | None:
+    """Record the reason for unclaimed changes. Gives the findings that this lowered.
+
+    None in an agent's sandbox, where it is recorded only when the agent's call ends.
+    """
     if not why.strip():
         raise NightledgerError("--why is empty. Say in a sentence why the change was made.")
+    if is_shut_out(store.project):
+        leave_declaration(store.project, paths, why, reviewed_contents(store.project, paths))
+        return None
     begin_review(store, None)
     review = Review(accepted=False, paths=tuple(paths), why=preview(why))
     return [f for f in _record(store, review, _sessions_at(store, paths)) if f.code in _DECLARABLE]

@@ -67,9 +67,8 @@ def init(
         raise NightledgerError("Give either --shared or --user: each says where the hooks go.")
     project = Project.at(_root_for(folder.resolve()))
     adapters = choose_agents(agents, project.root)
-    for hooks in (adapter.hooks for adapter in adapters):
-        in_project = project.root / (hooks.shared if shared else hooks.local)
-        hooks.check(hooks.user.path if user else in_project)
+    for adapter in adapters:
+        adapter.hooks.check_place(project.root, shared=shared, user=user)
     if trailers:
         repository_for_trailers(project)
     text = _settings_text(project, goal, scope)
@@ -109,7 +108,7 @@ def init_user(folder: Path, agents: Sequence[str]) -> list[str]:
     """Install the user's hooks, outside any project. Gives what to tell the person."""
     adapters = choose_agents(agents, Path.home())
     for adapter in adapters:
-        adapter.hooks.check(adapter.hooks.user.path)
+        adapter.hooks.check_place(folder, user=True)
     if not has_usable_key():
         generate_key()
     hooked = [agent_hooks.install_for_user(adapter, folder) for adapter in adapters]
