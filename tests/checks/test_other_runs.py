@@ -184,3 +184,10 @@ def test_skipping_hooks(line, skips):
 def test_the_places_that_a_failure_names(output, places):
     (run,) = runs("npm run lint", output, 1)
     assert [(place.path, place.line, place.code) for place in run.places] == places
+
+
+def test_nodes_own_runner_names_its_failing_test_and_frames():
+    output = "not ok 2 - is empty\n  name: 'TypeError'\n  size (/p/a.js:5:12)\n# pass 1\n# fail 1"
+    (run,) = runs("node --test", output, 1)
+    assert run.failing == ("::is empty",)
+    assert [(it.path, it.line, it.code) for it in run.places] == [("a.js", 5, "TypeError")]

@@ -16,12 +16,13 @@ _LINE = r"(?P<line>\d{1,7})"
 _EXCEPTION = r"(?:\w+\.)*(?P<code>(?:[A-Z]\w{0,40})?(?:Error|Exception))\b"
 # A place that takes its code from the line above, or from the exception that follows.
 _BELOW_ITS_CODE = re.compile(
-    rf"(?:--> |at (?:.{{1,120}} \()?(?:file://)?|❯ (?:\S+ )?|thread .* panicked at ){_FILE}:{_LINE}"
+    rf"(?:--> |location: '|[\w.<>]{{1,80}} \((?:file://)?|at (?:.{{1,120}} \()?(?:file://)?"
+    rf"|❯ (?:\S+ )?|thread .* panicked at ){_FILE}:{_LINE}"
 )
 _ABOVE_ITS_CODE = re.compile(rf'File "{_FILE}", line {_LINE}')
 _WITH_ITS_CODE = re.compile(rf"{_FILE}[:(]{_LINE}(?:[:,]\d+)?\)?(?P<rest>[: ].*|$)")
 _UNDER_ITS_FILE = re.compile(rf"{_LINE}:\d+ +error .* (?P<code>[\w@/-]{{1,60}})$")
-_HEADER = re.compile(rf"(?:E +|error\[)?(?:{_EXCEPTION}|(?P<rule>[A-Z]{{1,5}}\d{{3,4}})\b)")
+_HEADER = re.compile(rf"(?:E +|error\[|name: ')?(?:{_EXCEPTION}|(?P<rule>[A-Z]{{1,5}}\d{{3,4}})\b)")
 _CODE = re.compile(
     rf"^[: -]*(?:error )?(?:{_EXCEPTION}|(?P<rule>[A-Z]{{1,5}}\d{{3,5}}|lint/[\w/]{{1,50}})\b)"
     r"| [\[(](?P<name>[A-Za-z][\w-]{1,40})[\])]$"

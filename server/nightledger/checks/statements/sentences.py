@@ -10,7 +10,7 @@ MAX_SENTENCE_CHARS = 600
 
 _END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.) +|(?<=[。！？])")
 _LIST_MARK = re.compile(r"(?:[-*+•]|\d{1,3}[.)]) +")
-_WRAPPED = re.compile(r"(?<=[\w,]) ?\r?\n[ \t]{0,8}(?=[a-z]+ )")
+_WRAPPED = re.compile(r"(?<=[\w,]) ?\r?\n[ \t]{0,8}(?=[a-z][a-z'-]*[.,;:]?(?:\s|$))")
 _LINK = re.compile(r"\[([^\[\]]{1,200})\]\((?:[^()\s]|\(\w{1,40}\)){1,400}\)")
 _SECTION = re.compile(r"#+ |\*\*[^*.]{1,40}\*\*:?$")
 _ONLY_CODE = re.compile(r"`[^`]+`\W*$")

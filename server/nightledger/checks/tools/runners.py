@@ -144,7 +144,8 @@ RUNNERS = (
         flags="--test-only",
         others="--import --require --test-reporter --test-reporter-destination",
         output=Format(
-            ("# ", "ℹ "),
+            ("# ", "ℹ ", "not ok ", "✖ "),
+            failure=r"(?:not ok \d+ - |✖ (?=.*ms\)$))(?P<name>[^#]+?)(?: \([\d.]+ms\))?$",
             summary=rf"[#ℹ] pass (?P<passed>{NUMBER})$",
             sequel=rf"[#ℹ] (?:(?:fail|cancelled) (?P<failed>{NUMBER})"
             rf"|skipped (?P<skipped>{NUMBER}))$",
