@@ -110,6 +110,34 @@ def tear_last_line(stage: Stage) -> None:
     stage.invariants.verify_is_quiet()
 
 
+def cut_power(stage: Stage) -> None:
+    """What was written from now on and not flushed is dropped, emptied or left as zeros."""
+    store, dice = stage.project.store, stage.dice
+
+    def files() -> list[Path]:
+        return sorted((*store.glob("*/ledger/*.jsonl"), *store.glob("contents.git/objects/??/*")))
+
+    earlier, first = {file: file.stat().st_size for file in files()}, len(stage.night.sent)
+    with stage.installation.flushes() as flushed:
+        stage.night.send_events(dice.randint(1, 4))
+        stage.kill_recorder()
+    # Which files there are depends on the product, and must not change what comes next.
+    fate = random.Random(dice.random())
+    for file in files():
+        status = file.stat()
+        safe = max(earlier.get(file, 0), flushed.get(status.st_ino, 0))
+        if safe < status.st_size:
+            kept = fate.randint(safe, status.st_size) if file.suffix else 0
+            os.truncate(file, kept)
+            if fate.random() < 0.3:
+                os.truncate(file, status.st_size)
+            elif not kept and fate.random() < 0.5:
+                file.unlink()
+    for sent in stage.night.sent[first:]:
+        sent.before_a_power_cut = True
+    stage.invariants.verify_is_quiet(but="chain.lost-end")
+
+
 def overflow_queue(stage: Stage) -> None:
     """The recorder is held while the queue fills, so the call's own change is never queued."""
     stage.night.advance_to(Next.CHANGE)
@@ -170,6 +198,7 @@ FAULTS: dict[Callable[[Stage], None], int] = {
     use_up_inodes: 2,
     make_store_read_only: 2,
     tear_last_line: 1,
+    cut_power: 2,
     overflow_queue: 2,
     exhaust_watches: 2,
     move_clock: 2,

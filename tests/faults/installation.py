@@ -43,6 +43,7 @@ class Installation:
         shutil.copytree(source, self._package)
 
         shared, shim = folder / "controls", folder / "shim.so"
+        self._flushed = shared.with_suffix(".flushed")
         shared.write_bytes(bytes(Controls()))
         with shared.open("r+b") as file:
             self.controls = Controls.from_buffer(mmap.mmap(file.fileno(), 0))
@@ -55,6 +56,16 @@ class Installation:
         self.python.unlink()
         _script(self.python, f'LD_PRELOAD={shlex.quote(str(shim))} exec -a "$0" {real} -B "$@"')
         _script(self.program, f'exec {shlex.quote(str(self.python))} -P -m nightledger "$@"')
+
+    @contextlib.contextmanager
+    def flushes(self) -> Iterator[dict[int, int]]:
+        """Afterwards it has, for the inode of each file that was flushed, its size at the time."""
+        sizes: dict[int, int] = {}
+        self._flushed.touch()
+        yield sizes
+        rows = map(str.split, self._flushed.read_text().splitlines())
+        sizes.update((int(inode), int(size)) for inode, size in rows)
+        self._flushed.unlink()
 
     @contextlib.contextmanager
     def upgrading(self) -> Iterator[None]:

@@ -49,8 +49,8 @@ class Invariants:
         for session, report in reports.items():
             self.changes_are_reported(session, report)
 
-    def verify_is_quiet(self) -> None:
-        findings = chain_findings(verify_project(self._project))
+    def verify_is_quiet(self, but: str = "") -> None:
+        findings = [it for it in chain_findings(verify_project(self._project)) if it.key != but]
         require(not findings, "verify raised a false alarm", findings)
 
     def changes_are_reported(self, session: str, report: Report) -> None:
@@ -72,7 +72,7 @@ class Invariants:
         """Those that changed during a gap in which another session was at work too."""
         return {
             change.path
-            for record in self._store.reader.search(b'"gap":')
+            for record in self._store.with_facts("gap")
             if record.facts.gap and {session} < {*record.facts.gap.sessions}
             for change in record.facts.changes
         }
@@ -94,7 +94,7 @@ class Invariants:
                 self.fates["recorded" if times else "not acknowledged"] += 1
                 continue
             message = it.reply.get("systemMessage", "")
-            require(message, "an event was lost without a word", it)
+            require(message or it.before_a_power_cut, "an event was lost without a word", it)
             if uninstalled and "not installed" in message:
                 self.fates["not acknowledged"] += 1
                 continue
@@ -107,8 +107,8 @@ class Invariants:
 
     def _read_on(self) -> list[Gap]:
         self._store.refresh()
-        records = list(self._store.reader.records(self._next_seq))
-        self._next_seq = self._store.reader.last_seq + 1
+        records = list(self._store.records(self._next_seq))
+        self._next_seq = self._store.last_seq + 1
         # A call whose announcement was lost gets one from its closing event.
         own = (r for r in records if not (r.facts.call and r.facts.synthetic))
         self._recorded.update(r.digests["payload"] for r in own if "payload" in r.digests)

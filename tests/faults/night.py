@@ -28,6 +28,7 @@ class Sent:
     status: int
     output: str
     seconds: float
+    before_a_power_cut: bool = False
 
     @property
     def killed(self) -> bool:

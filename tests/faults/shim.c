@@ -1,5 +1,6 @@
 /* Preloaded into the package's Python processes. It moves their clock, and has one of them kill
- * itself at a chosen write, so that a seed fixes the moment of death.
+ * itself at a chosen write, so that a seed fixes the moment of death. It also lists what
+ * they flush, so that a power cut can take the rest.
  *
  * Not libfaketime: its 0.9.10 breaks Python's time.sleep unless the monotonic clock moves too. */
 #define _GNU_SOURCE
@@ -7,10 +8,12 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -40,6 +43,16 @@ int clock_gettime(clockid_t clock, struct timespec *time) {
     int status = real_clock_gettime(clock, time);
     if (status == 0 && clock == CLOCK_REALTIME) time->tv_sec += controls->clock_offset;
     return status;
+}
+
+/* The disks are in memory, so there is nothing to wait for. */
+int fsync(int file) {
+    struct stat status;
+    int list = open(CONTROLS ".flushed", O_WRONLY | O_APPEND);
+    if (list >= 0 && fstat(file, &status) == 0)
+        dprintf(list, "%ju %jd\n", (uintmax_t)status.st_ino, (intmax_t)status.st_size);
+    if (list >= 0) close(list);
+    return 0;
 }
 
 static int is_victim(void) {

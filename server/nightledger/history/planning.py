@@ -12,10 +12,19 @@ from nightledger.history.choosing import Picked, Selection, is_chosen, with_othe
 from nightledger.history.only_copy import Doubt, Homecoming, KeptBecause, OnlyCopies
 from nightledger.history.points import record_number, session_at, start_point, turn_number
 from nightledger.history.request import RollbackRequest
-from nightledger.history.reversal import Choice, Chooser, Plan, plan_rollback, within_lines
+from nightledger.history.reversal import (
+    Choice,
+    Chooser,
+    Conflict,
+    Plan,
+    plan_rollback,
+    within_lines,
+)
 from nightledger.ledger.records import Cause, Change, Entry, Record, any_tracked
 from nightledger.names import SETTINGS_FILE
 from nightledger.store.store import Store
+from nightledger.worktree.contents import MissingContentError
+from nightledger.worktree.repair import repair
 
 _CONFLICT_MARKER = re.compile(rb"^<{7} ", re.MULTILINE)
 
@@ -137,14 +146,43 @@ def _spared_plan(
 def _plan(
     store: Store, request: RollbackRequest, records: Sequence[Record], choose: Chooser
 ) -> Plan:
-    plan = plan_rollback(records, choose, store.contents, keep_moves=bool(request.lines))
-    if request.lines:
-        return within_lines(plan, request.paths[0], request.lines, store.contents)
-    return plan
+    """A file is left out if a version that it needs is damaged, and exists nowhere else."""
+    unreadable: set[str] = set()
+
+    def choose_readable(seq: int, change: Change, cause: Cause) -> Choice:
+        return Choice.KEEP if change.path in unreadable else choose(seq, change, cause)
+
+    while True:
+        try:
+            plan = plan_rollback(
+                records, choose_readable, store.contents, keep_moves=bool(request.lines)
+            )
+            if request.lines:
+                plan = within_lines(plan, request.paths[0], request.lines, store.contents)
+            for it in plan.restores:
+                _read(store, it.after)
+            break
+        except MissingContentError as error:
+            paths = _paths_with(error.blob, records)
+            if not repair(store.project, store.contents, {error.blob: paths}):
+                if paths <= unreadable:
+                    raise
+                unreadable |= with_other_names(paths, records)
+    conflicts = (Conflict(path, "damaged") for path in sorted(unreadable))
+    return replace(plan, conflicts=(*plan.conflicts, *conflicts))
+
+
+def _paths_with(blob: str, records: Sequence[Record]) -> set[str]:
+    changes = (change for record in records for change in record.facts.changes)
+    return {c.path for c in changes if any(it and it.id == blob for it in (c.before, c.after))}
+
+
+def _read(store: Store, entry: Entry | None) -> bytes:
+    return store.contents.get(entry.id) if entry and entry.stored else b""
 
 
 def _has_markers(store: Store, entry: Entry | None) -> bool:
-    return bool(entry and entry.stored and _CONFLICT_MARKER.search(store.contents.get(entry.id)))
+    return bool(entry and _CONFLICT_MARKER.search(store.contents.find(entry.id) or b""))
 
 
 def _check_paths(paths: Sequence[str], changed: set[str]) -> None:

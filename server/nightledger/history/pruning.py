@@ -120,7 +120,7 @@ def prune_all(store: Store) -> Pruning:
 
 
 def _present_damage(store: Store) -> str | None:
-    for finding in chain_findings(store.chain):
+    for finding in chain_findings(store.chain) if not store.chain.lost_end else ():
         fault = headline(finding, Catalogue())
         return f"the ledger failed its check when it was dropped on {datetime.now():%F}: {fault}"
     return None

@@ -1,6 +1,6 @@
 """Roll back, and undo a rollback."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from nightledger.errors import NightledgerError, RefusedError
@@ -26,7 +26,8 @@ from nightledger.recorder.requests import Answer, RecorderCommand
 from nightledger.store.pruned import check_restorable
 from nightledger.store.store import Store
 from nightledger.worktree import restore
-from nightledger.worktree.contents import flush
+from nightledger.worktree.contents import MissingContentError, flush
+from nightledger.worktree.repair import repair
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,7 @@ def rollback(store: Store, request: RollbackRequest) -> RollbackResult:
         *(conflict for conflict in plan.conflicts if conflict.path not in blocked),
         *(Conflict(path, reason) for path, reason in sorted(blocked.items())),
     )
+    _save_again(store, fitting)
     outcome = RollbackResult(
         sessions[-1] if sessions else None,
         tuple(fitting),
@@ -146,6 +148,15 @@ def _undoing(store: Store, last: Record | None) -> Intention:
     return Intention(sessions, plan)
 
 
+def _save_again(store: Store, restores: Sequence[Restore]) -> None:
+    """What is about to be overwritten must be in the store, and is still on disk if it is not."""
+    paths = {r.before.id: [r.path] for r in restores if r.before and r.before.stored}
+    damaged = store.contents.damaged(paths)
+    whole = repair(store.project, store.contents, {blob: paths[blob] for blob in damaged})
+    for blob in damaged - whole:
+        raise MissingContentError(blob)
+
+
 def _was_finished(store: Store, seq: int, facts: Rollback) -> bool:
     unwritten = {r.path for r in facts.restores}
     records = store.records(seq + 1)
@@ -157,10 +168,9 @@ def _was_finished(store: Store, seq: int, facts: Rollback) -> bool:
 def _apply(store: Store, outcome: RollbackResult, cause: Cause, undone: Record | None) -> int:
     """Announce, write, observe. What is overwritten is in the store before the first write."""
     restores, project = outcome.restores, store.project
-    entries = (entry for r in restores for entry in (r.before, r.after))
-    blobs = {entry.id for entry in entries if entry and entry.stored}
-    for blob in blobs:
-        store.contents.get(blob)
+    for entry in (*(r.after for r in restores), *(it.entry for it in outcome.homecomings)):
+        if entry and entry.stored:
+            store.contents.get(entry.id)
     note = surroundings.note_of_return(project.root, outcome.homecomings).encode()
     facts = Facts(
         rollback=Rollback(restores=restores, cause=cause, undoes=undone.seq if undone else None),

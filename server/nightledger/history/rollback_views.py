@@ -31,6 +31,7 @@ _CONFLICTS = {
     "parent": "a file or link stands where its folder was",
     "unsaved": "what is there is not in the store, so it cannot be saved first",
     "folder": "a folder with other files in it stands there",
+    "damaged": "the stored version that it needs is damaged; restore it from git or a backup",
 }
 _KEPT = {
     KeptBecause.SOURCE_GONE: "its content may have come from {source}, which is gone or changed",
@@ -130,7 +131,7 @@ def rollback_summary(outcome: RollbackResult, request: RollbackRequest) -> str:
 def _result(outcome: RollbackResult, request: RollbackRequest) -> str:
     blocked = any(conflict.reason in OBSTACLES for conflict in outcome.conflicts)
     if outcome.applied:
-        rest = " Some paths were left out: move what is in their way." if blocked else ""
+        rest = " The files under Conflicts were left out." if blocked else ""
         if request.undo:
             return f"The rollback is undone.{rest}"
         return (
@@ -138,7 +139,9 @@ def _result(outcome: RollbackResult, request: RollbackRequest) -> str:
         )
     if blocked:
         rest = "" if request.force else ", or add --force to write the other files"
-        return f"Nothing was written. Move what is in the way{rest}."
+        is_damage = all(conflict.reason == "damaged" for conflict in outcome.conflicts)
+        step = "Choose other files with --path" if is_damage else "Move what is in the way"
+        return f"Nothing was written. {step}{rest}."
     if outcome.conflicts and not request.force:
         choice = "Settle these by hand" if request.undo else "Choose other files with --path"
         return (

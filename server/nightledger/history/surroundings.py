@@ -9,7 +9,7 @@ from pathlib import Path
 from nightledger.history.only_copy import Homecoming, OnlyCopies, Surroundings
 from nightledger.history.reversal import Chooser
 from nightledger.ledger.records import Entry, Record, Restore
-from nightledger.ledger.sources import Sources
+from nightledger.ledger.sources import Sources, UnstoredFile
 from nightledger.store.store import Store
 from nightledger.system.files import write_atomically
 from nightledger.worktree import restore
@@ -19,11 +19,14 @@ from nightledger.worktree.unstored import stamp_of
 _MAX_COMMITS = 200
 # Each costs a run of git.
 _MAX_HISTORIES = 50
+_ANY_FILE = (UnstoredFile(path="a file that is not stored", size=-1, mtime_ns=-1),)
+_LOST_NOTE = Sources(named=_ANY_FILE, gone=_ANY_FILE)
 
 
 def notes_of(store: Store, records: Iterable[Record]) -> dict[int, Sources]:
     noted = ((record.seq, record.facts.sources) for record in records)
-    return {seq: Sources.decode(store.contents.get(blob)) for seq, blob in noted if blob}
+    found = ((seq, store.contents.find(blob)) for seq, blob in noted if blob)
+    return {seq: Sources.decode(data) if data else _LOST_NOTE for seq, data in found}
 
 
 def only_copies(
@@ -40,13 +43,14 @@ def only_copies(
 
     def can_return_to(seq: int, path: str) -> bool:
         """Only a ledger that is known to be the user's own may name a place outside the project."""
-        is_allowed = not store.chain.damage if os.path.isabs(path) else restore.is_plain(path)
+        is_own = not store.chain.damage and all(seq > last for _, last in store.chain.unchecked)
+        is_allowed = is_own if os.path.isabs(path) else restore.is_plain(path)
         return is_allowed and path not in changed and _is_free(root / path)
 
     around = Surroundings(
         stamp=lambda path: stamp_of(str(root / path)),
         holds=lambda path, blob: holds(root / path, blob),
-        read=lambda entry: store.contents.get(entry.id),
+        read=lambda entry: store.contents.find(entry.id) or b"",
         is_committed=_Committed(store, records).has,
         can_return_to=can_return_to,
     )
@@ -118,7 +122,8 @@ class _Committed:
     def has(self, path: str, entry: Entry) -> bool:
         if not self._store.project.repository:
             return False
-        blobs = {entry.id, blob_id(self._store.contents.get(entry.id).replace(b"\r\n", b"\n"))}
+        data = self._store.contents.find(entry.id)
+        blobs = {entry.id, blob_id(data.replace(b"\r\n", b"\n")) if data else entry.id}
         if blobs & self._at_tip:
             return True
         if path not in self._versions and len(self._versions) < _MAX_HISTORIES:

@@ -9,7 +9,7 @@ import binascii
 import hashlib
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from cryptography.exceptions import InvalidSignature
@@ -25,6 +25,7 @@ _START = re.compile(rb'\{"v":\d{1,6},"seq":(\d{1,15}),')
 _END = re.compile(rb',"key":"([0-9a-f]{16})","prev":"([0-9a-f]{64})"(,"sig":"([^"]*)")?\}\Z')
 _END_BYTES = 256
 _DIGEST_BYTES = 32
+_TAKES_OVER = re.compile(rb',"follows":"[0-9a-f]{16}","key":"[0-9a-f]{16}","prev":"')
 _PRUNE = re.compile(rb'\{[^{]*,"kind":"prune",.*"pruned":\{"records_from":(\d{1,15})')
 
 
@@ -64,10 +65,24 @@ class Damage:
 
 @dataclass(frozen=True)
 class ChainReport:
+    """`unchecked` has the first and last record of each stretch that an unknown key signed.
+
+    `lost_end` says that the last records never reached the disk, as after a power cut.
+    """
+
     state: ChainState
     records: int
     signed: bool = False
     damage: Damage | None = None
+    unchecked: tuple[tuple[int, int], ...] = ()
+    lost_end: bool = False
+
+    def strictly(self) -> "ChainReport":
+        """For when the given keys are the only ones that may have signed."""
+        if not self.unchecked:
+            return self
+        damage = Damage(Fault.FOREIGN_KEY, self.unchecked[0][1])
+        return ChainReport(ChainState.BROKEN, self.records, damage=damage)
 
 
 def key_id(key: ec.EllipticCurvePublicKey) -> str:
@@ -90,6 +105,11 @@ def signed_line(fields: dict[str, object], key: ec.EllipticCurvePrivateKey) -> b
 def head_of(line: bytes) -> Head | None:
     start = _START.match(line)
     return Head(int(start[1]), line_hash(line)) if start and _end_of(line) else None
+
+
+def signer_of(line: bytes) -> str | None:
+    end = _end_of(line)
+    return end[1].decode() if end else None
 
 
 def signature_fault(line: bytes, keys: PublicKeys) -> Fault | None:
@@ -119,11 +139,15 @@ def check_chain(
     for lines in files:
         check.start_file()
         check.extend(lines)
-    return check.report(tip, whole=whole)
+    return check.report(tip, whole=whole).strictly()
 
 
 class ChainCheck:
-    """Follows a chain line by line, so that a reader of a growing ledger checks each line once."""
+    """Follows a chain line by line, so that a reader of a growing ledger checks each line once.
+
+    A key that is not known may have signed whole files, in another home folder. That is no damage
+    if the links hold, and a file that follows a known key's says that it takes over.
+    """
 
     def __init__(self, keys: PublicKeys) -> None:
         self.keys = keys
@@ -136,13 +160,17 @@ class ChainCheck:
         self._new_file = True
         self._named_first: int | None = None
         self._damage: Damage | None = None
+        self._unchecked: tuple[tuple[int, int], ...] = ()
+        # The present file's first record, if an unknown key may have signed that file.
+        self._foreign_from: int | None = None
+        self._has_hole = False
 
     def start_file(self, first: int | None = None) -> None:
         """`first` is the record that the file's name says it starts with."""
         self._named_first = first
         # A writer that finds a bad last signature starts a new file, so each file's end counts.
         self._damage = self._damage or self._last_signature()
-        self._new_file = True
+        self._unchecked, self._new_file = self._with_this_file(), True
 
     def extend(self, lines: list[bytes]) -> None:
         self._records += len(lines)
@@ -153,16 +181,40 @@ class ChainCheck:
 
     def report(self, tip: Head | None, *, whole: bool = True) -> ChainReport:
         """`whole` is False for a single file, which may start and end anywhere in its chain."""
-        damage = self._damage or self._last_signature() or (self._ends(tip) if whole else None)
+        return self._report(self._damage, tip, whole)
+
+    def report_after_crash(self, on_disk: Head) -> ChainReport:
+        """Only the records up to `on_disk` had been flushed. Later ones may be gone, or zeros."""
+        is_hole = self._has_hole and self._next > on_disk.seq
+        report = self._report(None if is_hole else self._damage, on_disk, whole=True)
+        return replace(report, lost_end=report.damage is None)
+
+    def _report(self, damage: Damage | None, tip: Head | None, whole: bool) -> ChainReport:
+        damage, is_foreign = damage or self._last_signature(), self._ends_unchecked()
+        if not damage and whole and (damage := self._ends(tip)) and is_foreign:
+            damage = Damage(Fault.FOREIGN_KEY, self._next - 1)
         if damage:
             state = ChainState.TRUNCATED if damage.fault is Fault.CUT else ChainState.BROKEN
             return ChainReport(state, self._records, damage=damage)
-        state = ChainState.INTACT if self._records and (tip or not whole) else ChainState.UNKNOWN
-        return ChainReport(state, self._records, signed=self._records > 0)
+        signed = self._records > 0 and not is_foreign
+        state = ChainState.INTACT if signed and (tip or not whole) else ChainState.UNKNOWN
+        return ChainReport(state, self._records, signed, unchecked=self._with_this_file())
+
+    def _ends_unchecked(self) -> bool:
+        return self._foreign_from is not None and signer_of(self._last) not in self.keys
+
+    def _with_this_file(self) -> tuple[tuple[int, int], ...]:
+        if self._foreign_from is None or not self._ends_unchecked():
+            return self._unchecked
+        earlier, first = self._unchecked, self._foreign_from
+        if earlier and earlier[-1][1] + 1 >= first:
+            earlier, first = earlier[:-1], earlier[-1][0]
+        return (*earlier, (first, self._next - 1))
 
     def _link(self, line: bytes) -> Damage | None:
         start, end = _START.match(line), _end_of(line)
-        if not (start and end):
+        self._has_hole = b"\0" in line
+        if self._has_hole or not (start and end):
             return Damage(Fault.UNREADABLE, self._next)
         seq = int(start[1])
         if self._new_file and self._named_first == self._next < seq:
@@ -177,11 +229,16 @@ class ChainCheck:
             return Damage(Fault.MISPLACED, self._next)
         if self._prev and end[2] != self._prev:
             # The signatures tell which of the two neighbours was changed.
+            if self._ends_unchecked():
+                return Damage(Fault.EDITED, seq - 1)
             return self._last_signature() or Damage(
                 signature_fault(line, self.keys) or Fault.REWRITTEN, seq
             )
         if self._first and (pruned := _PRUNE.match(line)):
             self._pruned_to = int(pruned[1])
+        if self._new_file:
+            may_differ = not self._last or self._ends_unchecked() or _TAKES_OVER.search(line)
+            self._foreign_from = seq if may_differ and end[1].decode() not in self.keys else None
         digest = hashlib.sha256(line).digest()
         self._digests += digest
         self._prev, self._next = binascii.hexlify(digest), seq + 1
@@ -190,7 +247,7 @@ class ChainCheck:
 
     def _last_signature(self) -> Damage | None:
         fault = signature_fault(self._last, self.keys) if self._last else None
-        return Damage(fault, self._next - 1) if fault else None
+        return Damage(fault, self._next - 1) if fault and not self._ends_unchecked() else None
 
     def _ends(self, tip: Head | None) -> Damage | None:
         if self._first > self._pruned_to:

@@ -2,16 +2,27 @@
 
 import json
 import os
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 
-from nightledger.ledger.chain import GENESIS, Head
+from nightledger.ledger.chain import GENESIS, ChainCheck, ChainReport, Head
 from nightledger.system.files import make_private_folder, open_descriptor
 from nightledger.system.project_root import tip_path
 
 FORMAT_VERSION = 1
 # A copied project has no tip of its own until it records: nothing can be missing from it yet.
 _COPY = Head(-1, GENESIS)
+_ROOM = 360
+
+
+@dataclass(frozen=True)
+class Unflushed:
+    """The last record that is known to be on disk, and the process that has written more."""
+
+    seq: int
+    hash: str
+    pid: int
+    started: float
 
 
 @dataclass(frozen=True)
@@ -21,10 +32,32 @@ class Tip:
     ledger: str
     seq: int
     hash: str
+    unflushed: Unflushed | None = None
 
     @property
     def head(self) -> Head:
         return Head(self.seq, self.hash)
+
+    def surely_on_disk(self) -> Head:
+        """What a power cut cannot have taken. While the writer lives, there has been none."""
+        if (unflushed := self.unflushed) is None:
+            return self.head
+        # Every command reads a tip, and psutil would slow its start.
+        from nightledger.system.processes import is_alive
+
+        is_writing = is_alive((unflushed.pid, unflushed.started))
+        return self.head if is_writing else Head(unflushed.seq, unflushed.hash)
+
+
+def report_against(tip: Tip | None, check: ChainCheck) -> ChainReport:
+    report = check.report(tip.head if tip else None)
+    if (
+        tip
+        and report.damage
+        and (lenient := check.report_after_crash(tip.surely_on_disk())).lost_end
+    ):
+        return lenient
+    return report
 
 
 class Tips:
@@ -51,9 +84,11 @@ class Tips:
             return Tip(same_chain[0].chain, self._root, self._ledger, _COPY.seq, _COPY.hash)
         return own
 
-    def save(self, chain: str, head: Head) -> None:
-        tip = Tip(chain, self._root, self._ledger, head.seq, head.hash)
-        data = json.dumps({"v": FORMAT_VERSION, **asdict(tip)}).encode() + b"\n"
+    def save(self, chain: str, head: Head, unflushed: Unflushed | None = None) -> None:
+        tip = Tip(chain, self._root, self._ledger, head.seq, head.hash, unflushed)
+        fields = {"v": FORMAT_VERSION, **vars(tip), "unflushed": unflushed and vars(unflushed)}
+        # Always as long, so that neither a reader nor a power cut finds the rest of a longer one.
+        data = json.dumps(fields).encode().ljust(len(self._root + self._ledger) + _ROOM) + b"\n"
         make_private_folder(self._path.parent)
         # In place: this needs no free space, and one short write does not tear.
         descriptor = open_descriptor(self._path, os.O_WRONLY | os.O_CREAT)
@@ -101,6 +136,10 @@ def _read(path: Path) -> Tip | None:
     try:
         fields = json.loads(path.read_bytes())
         chain, root, ledger = (str(fields[name]) for name in ("chain", "root", "ledger"))
-        return Tip(chain, root, ledger, int(fields["seq"]), str(fields["hash"]))
+        late = fields.get("unflushed")
+        unflushed = late and Unflushed(
+            int(late["seq"]), str(late["hash"]), int(late["pid"]), float(late["started"])
+        )
+        return Tip(chain, root, ledger, int(fields["seq"]), str(fields["hash"]), unflushed or None)
     except (OSError, ValueError, KeyError, TypeError):
         return None

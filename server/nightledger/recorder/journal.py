@@ -1,7 +1,9 @@
 """The ledger and the worktree, kept in step. The caller holds the store's lock."""
 
 import contextlib
+from collections import deque
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import NamedTuple, Unpack
 
 from nightledger import __version__
@@ -24,6 +26,7 @@ from nightledger.ledger.records import (
     Record,
 )
 from nightledger.ledger.writer import Writer
+from nightledger.names import SETTINGS_FILE
 from nightledger.policy.redaction import redact
 from nightledger.policy.settings import Settings
 from nightledger.recorder import pins, spool_files
@@ -33,12 +36,16 @@ from nightledger.recorder.observe_changes import ChangeFinder
 from nightledger.recorder.state import RecorderState
 from nightledger.recorder.texts import TextKeeper
 from nightledger.system.files import keep_private, make_private_folder
+from nightledger.worktree import repair
 from nightledger.worktree.contents import Contents
 from nightledger.worktree.project import Project
 
 _MAX_UNCOVERED = 500
 # While sessions overlap, no new file begins that would forget the ended ones.
 _MAX_ENDED_SESSIONS = 16
+_MAX_CHECKED_AFTER_CRASH = 500
+# So a power cut cannot hide a session, and nobody can pass off cutting a finished turn as one.
+_FLUSHED_AT_ONCE = (Kind.SESSION_START, Kind.TURN_END, Kind.SESSION_END)
 
 
 class Remembered(NamedTuple):
@@ -63,6 +70,7 @@ class Journal:
         self.intents: dict[int, Intent] = {}
         self._settings: tuple[Pin | None, Settings] = (None, Settings())
         self._checker: RuleChecker | None = None
+        self._changed_lately: deque[str] = deque(maxlen=_MAX_CHECKED_AFTER_CRASH)
         make_private_folder(project.folder)
         keep_private(project.store)
         self.finder = ChangeFinder(project, self.contents, keys, watch=watch)
@@ -80,6 +88,8 @@ class Journal:
         """
         writer, state = self.writer, self.state
         lost_track = not self._has_tree and writer.head.seq >= 0
+        if writer.follows and self._has_tree:
+            self._adopt_new_secret()
         if not self._has_tree:
             state.pin = state.pin or pins.first_pin(self.finder.read_settings())
             self.finder.observer.progress = progress
@@ -91,12 +101,18 @@ class Journal:
         if writer.needs_opening or not self._has_tree:
             self.open_file()
         troubles = {
-            "the last record was only partly written": writer.torn,
-            "the chain's tip was missing, so a cut-off end cannot be ruled out": writer.tip_lost,
+            "the last record was only partly written": writer.torn and not writer.lost_end,
+            "the chain's tip was missing, so a cut-off end cannot be ruled out": (
+                writer.tip_lost and not writer.follows
+            ),
             "the stored file contents were missing, so changes may have gone unseen": lost_track,
         }
         for reason in (reason for reason, happened in troubles.items() if happened):
             self.note_gap(reason)
+        if writer.was_interrupted:
+            repair.after_crash(self.project, self.contents, state.tree, self._changed_lately)
+        if writer.lost_end:
+            self._note_lost_end()
         spool_files.lay_in_spares(self.project.folder)
 
     @property
@@ -126,6 +142,10 @@ class Journal:
         record = self.writer.append(Draft(kind=kind, facts=Facts(**facts), **fields))
         self._apply(record)
         self.finder.sources.save_memo()
+        if kind == Kind.SESSION_START:
+            self.contents.sync()
+        if kind in _FLUSHED_AT_ONCE:
+            self.writer.sync()
         return record
 
     def texts(self, pending: NewFacts | None = None) -> TextKeeper:
@@ -218,10 +238,31 @@ class Journal:
             self._ignored_in_memo = now
             self.finder.observer.save_memo()
 
-    def close(self) -> None:
+    def sync(self) -> None:
+        """Put on disk what has been recorded. The recorder does this when no hook is waiting."""
+        self.contents.sync()
         self.writer.sync()
+
+    def close(self) -> None:
+        self.sync()
         self.finder.close()
         self.contents.close()
+
+    def _note_lost_end(self) -> None:
+        """The records that are gone may have begun a turn, or ended a call."""
+        running = self.state.running()
+        reason = "the last records never reached the disk, as after a power cut"
+        found = self.look(replace(self.window(), turns=tuple(running)), thorough=True)
+        found["abandoned"] = [seq for session in running.values() for seq in session.calls]
+        self.append(Kind.GAP, found | {"gap": Gap(reason=reason, sessions=tuple(running))})
+
+    def _adopt_new_secret(self) -> None:
+        """Digests from another home folder match nothing here, though no file may have changed."""
+        state = self.state
+        state.guards, state.reflog = self.finder.digests(state, self.settings)
+        is_a_persons = state.pin is None or state.pin.offered is None
+        digest = state.guards.get(SETTINGS_FILE)
+        state.pin = self.finder.repin(state, digest, by_person=is_a_persons)
 
     def _ignored_now(self) -> int:
         return hash(frozenset(self.finder.observer.ignored))
@@ -250,6 +291,7 @@ class Journal:
                     has_tree = True
                 except (NightledgerError, ValueError, KeyError):
                     has_tree = False
+            self._changed_lately.extend(change.path for change in record.facts.changes)
             self._apply(record)
         return has_tree
 

@@ -24,6 +24,7 @@ from nightledger.worktree.guards import Guards
 from nightledger.worktree.history import BlobDiff, GitHistory, ReflogStep
 from nightledger.worktree.observer import Observer
 from nightledger.worktree.project import Project
+from nightledger.worktree.sparse import SparseCheckout
 from nightledger.worktree.watcher import start_watcher
 
 
@@ -35,6 +36,7 @@ class ChangeFinder:
         self.observer = Observer(
             project, contents, self.watcher, [*private, *restore_hooks.private_files()]
         )
+        self._sparse = SparseCheckout(project, contents)
         self.sources = SourceTracker(project, contents, self.observer)
         self._hook_settings = restore_hooks.guarded_parts(project.root)
         self._guards = Guards(project, keys.digest, self._hook_settings)
@@ -54,6 +56,16 @@ class ChangeFinder:
             self._history.position(),
         )
 
+    def digests(
+        self, state: RecorderState, settings: Settings
+    ) -> tuple[dict[str, str], str | None]:
+        """Those of the guards, and the reflog's position. It takes a scan to find the guards."""
+        self.observer.observe(state.tree, since_ns=0, max_bytes=settings.max_file_bytes)
+        self.observer.doubt()
+        locations = self.rule_files.locations(state.pin)
+        guards = self._guards.read(self.observer.secrets, locations, thorough=True)
+        return guards, self._history.position()
+
     def look(
         self, state: RecorderState, settings: Settings, window: Window, postponed: set[str]
     ) -> NewFacts:
@@ -65,6 +77,7 @@ class ChangeFinder:
             max_bytes=settings.max_file_bytes,
             also=named,
         )
+        self._sparse.account_for(state.tree, observation, int(state.last_time * 1e9))
         for path in postponed:
             observation.found.pop(path, None)
         self.observer.revisit_later(postponed)

@@ -14,6 +14,7 @@ from nightledger.agents.registry import delivered
 from nightledger.errors import NightledgerError, RefusedError, describe
 from nightledger.ledger.files import ledger_files
 from nightledger.ledger.keys import load_keys, signing_path
+from nightledger.ledger.writer import is_written_elsewhere
 from nightledger.policy.redaction import preview
 from nightledger.recorder import client, sessions
 from nightledger.recorder.apply_rules import RuleChecker
@@ -110,6 +111,10 @@ class Recorder:
         if not (is_at_work or ledger_files(self.project.ledger)):
             return True
         try:
+            # A recorder in a container may be at work on it. Only an event takes the ledger over.
+            is_current = self.journal and self.journal.writer.is_current()
+            if not is_current and is_written_elsewhere(self.project.ledger):
+                return True
             with self.writing(0) as journal:
                 sessions.reap(journal)
                 window = journal.window()

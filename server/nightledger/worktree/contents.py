@@ -44,8 +44,10 @@ class MissingContentError(NightledgerError):
     def __init__(self, blob: str) -> None:
         super().__init__(
             f"The stored content {blob[:12]} is gone: the store was pruned or damaged. "
-            "`nightledger checkpoints` lists the points that can still be restored."
+            "`nightledger doctor` repairs what it can, and `nightledger checkpoints` lists the "
+            "points that are kept."
         )
+        self.blob = blob
 
 
 def blob_id(data: bytes) -> str:
@@ -67,6 +69,9 @@ class Contents:
         self.git = Git(Path("/"), f"--git-dir={path}")
         self._reader = GitPipe(self.git, "cat-file", "--batch")
         self._importer = GitPipe(self.git, "fast-import", "--quiet", "--depth=0", restarts=False)
+        # About so many bytes have been added, since whoever counts them last took them.
+        self.written = 0
+        self._unflushed: list[Path] = []
         self._batched: int | None = None
         self._expected: dict[str, Sequence[str]] = {}
         self._recent: OrderedDict[str, bytes] = OrderedDict()
@@ -86,9 +91,13 @@ class Contents:
             self._batched += 1
         if self._batched and self._batched > _LOOSE_PER_BATCH:
             self._importer.send(b"blob\ndata %d\n%s\n" % (len(data), data))
-        elif not _freshen(path := self.loose_path(blob)):
+            self.written += len(data)
+        elif not (_freshen(path := self.loose_path(blob)) and _read_loose(path) == data):
             path.parent.mkdir(mode=0o700, exist_ok=True)
-            write_atomically(path, zlib.compress(b"blob %d\0%s" % (len(data), data), 1), 0o400)
+            packed = zlib.compress(b"blob %d\0%s" % (len(data), data), 1)
+            write_atomically(path, packed, 0o400)
+            self._unflushed.append(path)
+            self.written += len(packed)
         self._remember(blob, data)
         return blob
 
@@ -99,12 +108,22 @@ class Contents:
             return self._recent[blob]
         if not _BLOB_ID.fullmatch(blob) or not self.path.is_dir():
             return None
-        data: bytes | None
-        try:
-            data = zlib.decompress(self.loose_path(blob).read_bytes()).partition(b"\0")[2]
-        except (OSError, zlib.error):
-            data = self._reader.read_blob(blob)
+        if (data := _read_loose(self.loose_path(blob))) is not None and blob_id(data) == blob:
+            return data
+        data = self._reader.read_blob(blob)
         return data if data is not None and blob_id(data) == blob else None
+
+    def damaged(self, blobs: Iterable[str]) -> set[str]:
+        """Those that are missing, or do not match their id."""
+        wanted = sorted(blobs)
+        with self.expecting(wanted):
+            return {blob for blob in wanted if self.find(blob) is None}
+
+    def sync(self) -> None:
+        """Git flushes the packs that it writes."""
+        paths, self._unflushed = self._unflushed, []
+        with contextlib.suppress(OSError):
+            flush(paths)
 
     def get(self, blob: str) -> bytes:
         data = self.find(blob)
@@ -183,6 +202,13 @@ class Contents:
             self._recent_bytes += len(data) + _ENTRY_BYTES
         while self._recent_bytes > _RECENT_BYTES and len(self._recent) > 1:
             self._recent_bytes -= len(self._recent.popitem(last=False)[1]) + _ENTRY_BYTES
+
+
+def _read_loose(path: Path) -> bytes | None:
+    try:
+        return zlib.decompress(path.read_bytes()).partition(b"\0")[2]
+    except (OSError, zlib.error):
+        return None
 
 
 def _freshen(path: Path) -> bool:

@@ -20,7 +20,7 @@ from nightledger.system.spelling import Speller
 from nightledger.worktree.contents import Contents, blob_id
 
 # Why a path cannot be written, even by force.
-OBSTACLES = ("parent", "unsaved", "folder")
+OBSTACLES = ("parent", "unsaved", "folder", "damaged")
 
 _NEW_FOLDER = Entry(EntryKind.FOLDER, "", "40755")
 # Waiting for the disk after each file would make a large rollback take minutes.
