@@ -44,6 +44,7 @@ class SessionAudit:
         self.own_runs = OwnRuns()
         self.course = RunCourse()
         self.snapshot: str | None = None
+        self.opened_at = 0
         self.agent: str | None = None
         self.models: dict[str, None] = {}
         self.task = Task()
@@ -80,7 +81,7 @@ class SessionAudit:
         if facts.opening and self.started:
             self._in_its_file = self.is_open = False
         if facts.opening and not self.started:
-            self.snapshot = facts.opening.snapshot
+            self.snapshot, self.opened_at = facts.opening.snapshot, record.seq
             self.uncovered = {path: (kind, None) for path, kind in facts.opening.uncovered.items()}
         if facts.pin and self._in_its_file:
             self.pins = [*(self.pins if self.started else ()), (record.seq, facts.pin)]
@@ -214,8 +215,10 @@ class SessionAudit:
         self.reviews.add(review, calls)
         if not (review.accepted and self.reviews.concerns(review)):
             return
-        self.accepted_codes |= {(at, code) for at in review.seqs for code in review.codes}
-        self.accepted_seqs |= set() if review.paths or review.codes else {*review.seqs}
+        # Nobody can accept a record before it is written.
+        earlier = {at for at in review.seqs if at < seq}
+        self.accepted_codes |= {(at, code) for at in earlier for code in review.codes}
+        self.accepted_seqs |= set() if review.paths or review.codes else earlier
         self.reviewed_to = seq if self.session in review.sessions else self.reviewed_to
         for path, guard in self.guards.items():
             if guard.mark and covers(review, guard.mark, calls, named=is_named(path, review.paths)):

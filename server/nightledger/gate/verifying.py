@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from nightledger.audit.findings import Finding
-from nightledger.audit.record_findings import chain_findings
+from nightledger.audit.record_findings import chain_findings, handover_findings
 from nightledger.errors import NightledgerError, RefusedError
 from nightledger.gate.anchors import check_against
 from nightledger.gate.prune_notes import pruning_notes
@@ -45,7 +45,8 @@ def verify_ledger(
 ) -> Verification:
     chain = verify_project(project, pubkey)
     chain = check_against(project, remote, chain) if remote else chain
-    return Verification(chain, chain_findings(chain), pruning_notes(project, words))
+    findings = [*chain_findings(chain), *handover_findings(chain)]
+    return Verification(chain, findings, pruning_notes(project, words))
 
 
 def verify_copy(path: Path, words: Catalogue, pubkey: Path | None) -> Verification:
@@ -58,7 +59,7 @@ def verify_project(project: Project, pubkey: Path | None = None) -> ChainReport:
     reader.refresh(read_public_key(pubkey) if pubkey else known_public_keys())
     if not (reader.chain.records or reader.chain.damage):
         raise NightledgerError("Nothing has been recorded here yet. Run `nightledger init`.")
-    return reader.chain
+    return reader.chain.strictly() if pubkey else reader.chain
 
 
 def verify_files(path: Path, pubkey: Path | None = None) -> ChainReport:

@@ -20,7 +20,7 @@ from nightledger.ledger.files import (
     split_lines,
 )
 from nightledger.ledger.records import Amendment, Record
-from nightledger.ledger.tips import Tips
+from nightledger.ledger.tips import Tips, report_against
 from nightledger.system.files import Signature, signature_of
 
 _SESSION = re.compile(rb'^\{"v":\d+,"seq":\d+,"ts":"[^"]*","kind":"\w+","session":("[^"\\]*")')
@@ -123,7 +123,7 @@ class Reader:
             self.rewrites += bool(self._files)
             self._files, self._kept, self._check = [], deque(), ChainCheck(keys)
             self._read_on()
-        self.chain = self._check.report(tip.head if tip else None)
+        self.chain = report_against(tip, self._check)
 
     @property
     def last_seq(self) -> int:

@@ -186,7 +186,7 @@ class _Resident:
             if self._burst_is_over(now) or has_ended or unhooked or self._is_behind:
                 self._is_behind = not self._recorder.catch_up()
             if is_quiet:
-                journal.writer.sync()
+                journal.sync()
             if not busy:
                 prune_when_due(self._recorder.project)
         else:

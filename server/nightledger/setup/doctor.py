@@ -22,6 +22,7 @@ from nightledger.report.document import Document, Item, Span, span
 from nightledger.rules import check_project
 from nightledger.setup.hook_checks import REINSTALL, check_hooks
 from nightledger.setup.scope_check import scope_warning
+from nightledger.store.damage import check_contents
 from nightledger.store.store import Store
 from nightledger.system.abilities import HAS_MODES
 from nightledger.system.files import size_of
@@ -44,7 +45,8 @@ class Diagnosis:
 def examine(store: Store) -> list[Diagnosis]:
     project = store.project
     was_running = remote.ping(project) is not None
-    checks = [_git(project), _settings(project), _key(), _vault()]
+    # The contents come first, as a recorder that starts after a crash repairs some in silence.
+    checks = [_git(project), _settings(project), _key(), _vault(), _contents(store)]
     with contextlib.closing(Recorder(project.root)) as recorder:
         update_hooks(recorder)
     try:
@@ -126,6 +128,25 @@ def _recorder(project: Project) -> Diagnosis:
         )
         return Diagnosis("recorder", "it cannot watch the files, so each hook scans them all", fix)
     return Diagnosis("recorder", f"version {answer.version} starts and watches the files")
+
+
+def _contents(store: Store) -> Diagnosis:
+    store.refresh()
+    found = check_contents(store)
+    if found.lost:
+        fix = (
+            "A rollback leaves these files out where it needs that version. Restore the store from "
+            "a backup, or give up the restore points with `nightledger prune --all`."
+        )
+        return Diagnosis("contents", f"a stored version is damaged: {_some(found.lost)}", fix)
+    if found.repaired:
+        detail = f"a stored version was damaged, and has been repaired: {_some(found.repaired)}"
+        return Diagnosis("contents", detail, "Check the disk, then run `nightledger doctor` again.")
+    return Diagnosis("contents", f"all {found.checked} stored versions are whole")
+
+
+def _some(names: Sequence[str]) -> str:
+    return ", ".join(names[:5]) + (f" and {len(names) - 5} more" if len(names) > 5 else "")
 
 
 def _store(store: Store) -> Diagnosis:
