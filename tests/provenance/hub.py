@@ -118,8 +118,8 @@ class _Handler(BaseHTTPRequestHandler):
         path = urlsplit(self.path).path
         waiting = next((v for end, v in self.server.refusals.items() if path.endswith(end)), None)
         if waiting:
-            status, headers = waiting.pop(0)
-            self._answer(status, {"message": "No"}, headers)
+            status, headers, *body = waiting.pop(0)
+            self._answer(status, body[0] if body else {"message": "No"}, headers)
             return True
         return False
 

@@ -127,3 +127,28 @@ def test_the_digest(project, hub):
     assert "attest failed" in said and "Slack answered 404" in said and "secret" not in said
     project.git("remote", "remove", "origin")
     assert "Not checked" in project.says("digest")
+
+
+def test_answers_that_the_api_allows_are_understood(project, hub):
+    pull = hub.add(BOTH)
+    nameless = pull.commits[0] | {"commit": {"message": BOTH, "author": None, "committer": {}}}
+    hub.refusals["/commits"] = [(200, {}, [nameless])]
+    assert project.json("provenance", "--pr", "1")["verdict"] == "LOOP"
+
+    hub.refusals["/pulls"] = [
+        (200, {"Link": f'<{hub.url}/repos/team/app/pulls>; rel="next"'}, [pull.listed])
+    ]
+    assert (
+        len(json.loads(project.run("provenance", "sweep", "--json").stdout)["pull_requests"]) == 1
+    )
+
+    hub.refusals["/pulls/1"] = [(410, {}, {"message": "Issues are disabled"})]
+    assert "Issues are disabled" in project.says("provenance", "--pr", "1", status=2)
+
+
+def test_slacks_rate_limit_is_waited_out_and_a_web_page_is_no_success(project, hub):
+    hub.refusals["/secret"] = [(429, {"Retry-After": "0"}, "rate_limited")]
+    project.run("digest", "--slack")
+    assert len(hub.posted) == 1
+    hub.refusals["/secret"] = [(200, {}, "<!DOCTYPE html>")]
+    assert "with a web page" in project.says("digest", "--slack", status=2)

@@ -13,12 +13,13 @@ from nightledger.errors import NightledgerError
 from nightledger.ledger.commits import Logged
 from nightledger.policy.settings import Settings
 from nightledger.policy.settings_text import MAX_SETTINGS_BYTES, parse_settings
-from nightledger.provenance.backing import recorded_commits
+from nightledger.provenance.backing import recorded_commits, squashes_of_agents
 from nightledger.provenance.github_api import Api, GitHubError, RateLimitError
 from nightledger.provenance.names import ProvenanceStanding
 from nightledger.provenance.notes import MAX_TEXT_CHARS, LoopNote
 from nightledger.provenance.pulls import Pull, Pulls, repository_name
 from nightledger.provenance.reports import Checked, checked_json
+from nightledger.provenance.squashes import swept_markers
 from nightledger.provenance.stamping import calling_session
 from nightledger.provenance.trailers import as_round, is_run
 from nightledger.provenance.verdict import Provenance, judge, standing_of
@@ -32,6 +33,7 @@ from nightledger.worktree.project import Project
 
 SWEEP_FILE = ".nightledger-provenance.jsonl"
 _SWEEP_VERSION = 1
+_MAX_SWEEP_BYTES = 256 * 2**20
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,9 @@ class Checkouts:
         self, subject: str, head: str, commits: Sequence[Logged], notes: Sequence[LoopNote] = ()
     ) -> Provenance:
         recorded = recorded_commits(self.project, self.settings, commits, head)
-        judged = judge(commits, self.settings.provenance.epoch, recorded)
+        swept = swept_markers(read_regular(self.project.root / SWEEP_FILE, _MAX_SWEEP_BYTES) or b"")
+        squashes = squashes_of_agents(self.project, self.settings, commits)
+        judged = judge(commits, self.settings.provenance.epoch, recorded, swept, squashes)
         return Provenance(subject, head, datetime.now(UTC), judged, tuple(notes))
 
 

@@ -56,7 +56,7 @@ def _gate(pulls: Pulls, pull: Pull) -> str | None:
         results = set(pulls.gate_results(pull))
     except GitHubError:
         return "the gate's check could not be read"
-    if results & {"failure", "timed_out"}:
+    if results & {"failure", "timed_out", "action_required"}:
         return FAILED
     if results == {"success"}:
         return "attest passed"

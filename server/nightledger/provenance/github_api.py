@@ -86,7 +86,7 @@ class Api:
                 ) from None
             if response.next_request:
                 url = str(response.next_request.url)
-            elif (wait := _rate_limit_wait(response)) is None:
+            elif (wait := _rate_limit_wait(response, attempt)) is None:
                 break
             elif wait > _MAX_WAIT_SECONDS or attempt == _ATTEMPTS:
                 then = datetime.fromtimestamp(time.time() + min(wait, 86_400), UTC)
@@ -97,14 +97,15 @@ class Api:
             else:
                 time.sleep(wait)
         if not response.is_success:
-            step = _NEXT_STEPS.get(response.status_code, "Try again later.")
+            other = "Try again later." if response.is_server_error else _reason(response)
+            step = _NEXT_STEPS.get(response.status_code, other)
             raise GitHubError(
                 f"GitHub answered {response.status_code} for {_path(response)}. {step}"
             )
         return response
 
 
-def _rate_limit_wait(response: httpx.Response) -> float | None:
+def _rate_limit_wait(response: httpx.Response, attempt: int) -> float | None:
     """The seconds that GitHub asks for, or None if this is no rate limit."""
     if response.status_code not in (403, 429):
         return None
@@ -114,7 +115,17 @@ def _rate_limit_wait(response: httpx.Response) -> float | None:
     reset = headers.get("x-ratelimit-reset", "")
     if headers.get("x-ratelimit-remaining") == "0" and reset.isdecimal():
         return max(int(reset) - time.time(), 0) + 1
-    return 60 if response.status_code == 429 or "rate limit" in response.text else None
+    # A secondary limit may name no time. Then it is a minute, and longer with each try.
+    is_limit = response.status_code == 429 or "rate limit" in response.text.lower()
+    return 60 * attempt if is_limit else None
+
+
+def _reason(response: httpx.Response) -> str:
+    """Sending the same again would not help, so GitHub's own words are passed on."""
+    try:
+        return f"It says: {preview(str(response.json()['message']))}"
+    except (ValueError, KeyError, TypeError, RecursionError):
+        return "Check GITHUB_API_URL."
 
 
 def _json(response: httpx.Response) -> Any:

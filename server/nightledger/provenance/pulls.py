@@ -4,7 +4,7 @@ import os
 import re
 import time
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Annotated, Any, TypeVar
 
 from pydantic import AwareDatetime, BaseModel, Field, ValidationError
@@ -54,12 +54,19 @@ class _Comment(BaseModel):
 
 
 class _Signature(BaseModel):
-    date: AwareDatetime
+    date: AwareDatetime | None = None
 
 
 class _Details(BaseModel):
     message: str
-    author: _Signature
+    author: _Signature | None = None
+    committer: _Signature | None = None
+
+    @property
+    def time(self) -> datetime:
+        """GitHub may leave out either person, or their date."""
+        dates = (it.date for it in (self.author, self.committer) if it and it.date)
+        return next(dates, datetime.fromtimestamp(0, UTC))
 
 
 class _Commit(BaseModel):
@@ -99,10 +106,10 @@ class Pulls:
         return _parsed(Pull, self._api.get(f"{self._path}/pulls/{number}"))
 
     def open(self) -> list[Pull]:
-        return list(self._listed(Pull, "/pulls?state=open"))
+        return list(self._each_once("/pulls?state=open"))
 
     def updated_since(self, cutoff: datetime) -> Iterator[Pull]:
-        for pull in self._listed(Pull, "/pulls?state=all&sort=updated&direction=desc"):
+        for pull in self._each_once("/pulls?state=all&sort=updated&direction=desc"):
             if pull.updated_at and pull.updated_at < cutoff:
                 return
             yield pull
@@ -121,7 +128,7 @@ class Pulls:
                 f"GitHub listed {len(found)} of the {pull.commits} commits of #{pull.number}, or "
                 "its head has moved. Try again, or fetch it and give `provenance` a range."
             )
-        return [Logged(c.sha, c.commit.author.date, c.commit.message) for c in found]
+        return [Logged(c.sha, c.commit.time, c.commit.message) for c in found]
 
     def notes(self, pull: Pull) -> list[LoopNote]:
         """Anyone can comment, so only those by the pull request's author count."""
@@ -149,6 +156,14 @@ class Pulls:
         pages = self._api.pages(f"{self._path}/commits/{pull.head.sha}/check-runs")
         runs = (run for page in pages for run in _parsed(_CheckRuns, page).check_runs)
         return [run.conclusion for run in runs if "attest" in run.name.lower()]
+
+    def _each_once(self, path: str) -> Iterator[Pull]:
+        """One that is opened or updated meanwhile pushes another onto the next page as well."""
+        seen = set()
+        for pull in self._listed(Pull, path):
+            if pull.number not in seen:
+                seen.add(pull.number)
+                yield pull
 
     def _listed(self, model: type[_Model], path: str) -> Iterator[_Model]:
         for page in self._api.pages(self._path + path):

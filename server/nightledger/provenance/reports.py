@@ -56,6 +56,7 @@ def provenance_json(provenance: Provenance) -> Json:
         "rounds": provenance.rounds,
         "commits": [_commit_json(judged) for judged in provenance.commits],
         "attestations": [_note_json(note) for note in provenance.notes],
+        "squashed": [j.commit.id for j in provenance.commits if j.parts or j.holds_agents_work],
         "unbacked": [j.commit.id for j in provenance.commits if j.is_unbacked],
         "missing_trailers": [j.commit.id for j in provenance.commits if j.lacks_trailers],
     }
@@ -93,6 +94,9 @@ def provenance_document(provenance: Provenance, required: ProvenanceVerdict | No
         ),
         "Made by an agent, but not marked": _named(j for j in commits if j.lacks_trailers),
     }
+    sections["Squashed, with an agent's work in them"] = _named(
+        j for j in commits if j.parts or j.holds_agents_work
+    )
     for title, lines in sections.items():
         blocks += [Heading(title), *map(Item, lines)] if lines else []
     if required and required is not provenance.verdict:
