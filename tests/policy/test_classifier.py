@@ -1,6 +1,7 @@
 """The `llm` detector, against a stand-in that follows Ollama's description of /api/generate."""
 
 import json
+import socket
 import threading
 
 import httpx  # noqa: F401 - Loading it is slow, and must not count against a rule's time limit.
@@ -76,6 +77,19 @@ def test_when_it_is_down_the_rule_says_what_happens(ollama, tmp_path, options, s
     assert said in allowed.reply.message
     assert said in blocked.reply.refusal
     assert not any("cloud" in request["model"] for request in ollama.requests)
+
+
+def test_a_request_that_is_too_late_stays_open_so_that_the_model_loads(tmp_path, monkeypatch):
+    monkeypatch.setattr("nightledger.policy.classifier._STAYING", threading.Lock())
+    with socket.create_server(("127.0.0.1", 0)) as loading:
+        cold = Ollama()
+        cold.url = f"http://127.0.0.1:{loading.getsockname()[1]}"
+        loading.settimeout(30)
+        assert "in time" in Trial(tmp_path, cold.rule(timeout_seconds=1)).prompt("x").reply.message
+        with loading.accept()[0] as request, pytest.raises(TimeoutError):
+            request.settimeout(0.5)
+            while request.recv(65536):
+                pass
 
 
 def test_a_server_that_has_gone_is_reported(tmp_path):
