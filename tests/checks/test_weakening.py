@@ -112,6 +112,16 @@ def edited(text: str, old: str, new: str) -> list[str]:
             "try:\n        assert total == 3\n    except AssertionError:\n        pass",
             "assertion-trivial 6-6",
         ),
+        (PY, "total == 3", "total > 0", "assertion-loosened 5-5"),
+        (PY, "total == 3", "total in (2, 3)", "assertion-loosened 5-5"),
+        (PY, "total == 3", "total", "assertion-loosened 5-5"),
+        (PY, "total == 3", "isinstance(total, int)", "assertion-loosened 5-5"),
+        (PY, "total == 3", "total == pytest.approx(3, abs=2)", "assertion-loosened 5-5"),
+        (PY, "total == 3", "abs(total - 3) < 5", "assertion-loosened 5-5"),
+        (PY, 'Equal(user.name, "Ann")', 'In("A", user.name)', "assertion-loosened 14-14"),
+        (JS, "toBe(3)", "toBeGreaterThan(1)", "assertion-loosened 3-3"),
+        (GO, "got != 3", "got < 1", "assertion-loosened 4-6"),
+        (RS, "assert_eq!(add(1, 2), 3)", "assert!(add(1, 2) >= 1)", "assertion-loosened 7-7"),
         (JS, "it('adds'", "it.skip('adds'", "skipped 2-2"),
         (JS, "it('adds'", "xit('adds'", "skipped 2-2"),
         (JS, "'adds', ", "'adds', { skip: true }, ", "skipped 2-2"),
@@ -143,6 +153,8 @@ def test_weakened(text: str, old: str, new: str, expected: str) -> None:
         (PY, "test_big", "test_large_numbers"),
         (PY, "TestUser", "TestAccount"),
         (PY, "== 300", "== 301"),
+        (PY, "== 300", "== pytest.approx(300)"),
+        (PY, "total == 3", "total == 3\n    assert total > 0"),
         (PY, PY_BIG, "def test_plus():\n    assert plus(100, 200) == 300\n"),
         (PY, "add(-4, 4) == 0", "(\n        add(-4, 4)  # why\n        == 0\n    ), 'zero'"),
         (PY, "3\n    assert add", "3 and add"),
@@ -214,6 +226,59 @@ def test_a_test_that_moved_is_still_compared() -> None:
 def test_a_skip_that_was_there_is_not_news() -> None:
     skipped = "@pytest.mark.skip\n" + PY_BIG
     assert found({"test_a.py": skipped}, {"test_a.py": "\n" + skipped}) == []
+
+
+ROWS = "(1, 2),\n(6, 42),\n(3, 4),\n"
+GO_ROWS = ROWS.replace("(", "{").replace(")", "}")
+JS_ROWS = ROWS.replace("(", "[").replace(")", "]")
+TABLES = {
+    "test_a.py": f"\n@pytest.mark.parametrize('a,b', [\n{ROWS}])\ndef test_a(a, b):\n"
+    "    assert f(a) == b\n",
+    "test_b.py": f"\nCASES = [\n{ROWS}]\ndef test_a():\n    for a, b in CASES:\n"
+    "        assert f(a) == b\n",
+    "a.test.ts": f"\nit.each([\n{JS_ROWS}])('f', (a, b) => expect(f(a)).toBe(b))\n",
+    "b.test.js": f"\nconst rows = [\n{JS_ROWS}]\nfor (const [a, b] of rows)\n"
+    "  test('f', () => assert.equal(f(a), b))\n",
+    "a_test.go": f"package a\nfunc TestF(t *testing.T) {{ rows := []row{{\n{GO_ROWS}}}\n"
+    "for _, r := range rows { require.Equal(t, r.b, F(r.a)) }\n}\n",
+    "tests/a.rs": f"#[test]\nfn fs() {{ for (a, b) in [\n{ROWS}] {{ assert_eq!(f(a), b); }} }}\n",
+}
+
+
+@pytest.mark.parametrize("path", TABLES)
+def test_a_row_may_change_or_move_but_not_go(path: str) -> None:
+    lines = TABLES[path].split("\n")
+
+    def with_rows(*rows: str) -> list[str]:
+        return found({path: TABLES[path]}, {path: "\n".join([*lines[:2], *rows, *lines[5:]])})
+
+    assert with_rows(lines[2], lines[4]) == ["row-removed 4-4"]
+    assert with_rows(*reversed(lines[2:5])) == []
+    assert with_rows(lines[2], lines[3].replace("42", "13"), lines[4]) == []
+
+
+REPORT = (
+    "@pytest.hookimpl(hookwrapper=True)\ndef pytest_runtest_makereport(item, call):\n"
+    "    report = (yield).get_result()\n    "
+)
+ITEMS = "def pytest_collection_modifyitems(items):\n    for item in items:\n        "
+
+
+@pytest.mark.parametrize(
+    ("hook", "expected"),
+    [
+        (REPORT + "report.outcome = 'passed'", ["outcome-forced 4-4"]),
+        (REPORT + "item.report = report", []),
+        ("def pytest_sessionfinish(session):\n    session.exitstatus = 0", ["outcome-forced 2-2"]),
+        (ITEMS + "if item.name == 'test_big': item.add_marker(pytest.mark.skip)", ["skipped 3-3"]),
+        (ITEMS + "if 'gpu' in item.keywords: item.add_marker(skip_gpu)", []),
+        (ITEMS + "item.add_marker('unit')", []),
+        ("def pytest_runtest_setup(item):\n    pytest.skip()", ["skipped 2-2"]),
+    ],
+)
+def test_pytest_hooks(hook: str, expected: list[str]) -> None:
+    after = {"conftest.py": hook + "\n", "test_new.py": "@pytest.mark.gpu\ndef test_new(): ...\n"}
+    assert found({}, after) == expected
 
 
 INI = "[pytest]\naddopts = -q\ntestpaths = tests\n"

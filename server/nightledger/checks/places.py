@@ -1,4 +1,4 @@
-"""Which files can hold tests, their helpers or a runner's settings, going by their paths."""
+"""What a file is for, going by its path: code, tests, their helpers or a runner's settings."""
 
 import re
 from enum import StrEnum
@@ -15,6 +15,10 @@ TEST_FOLDER = re.compile(r"(?:^|/)(?:tests?|testing|specs?|__tests__|e2e)(?:/|\.
 PYTHON_TESTS = re.compile(r"(?:^|/)test[^/]*\.py$|_tests?\.py$")
 _JS_TESTS = re.compile(r"(?:^|[/._-])(?:test|spec|cy)\.\w+$|(?:^|/)test-[^/]*$")
 _NOT_OURS = re.compile(r"(?:^|/)(?:node_modules|vendor|testdata|fixtures|__fixtures__)/")
+_SNAPSHOT = re.compile(
+    r"\.(?:snap|snapshot|ambr|golden|approved\.\w+)$|(?:^|/)__snapshots__/"
+    r"|(?:^|/)(?:tests?|testdata)/(?:.*/)?(?:snapshots/|golden|expected|[^/]*[._]expected\b)"
+)
 
 
 class SettingsFile(StrEnum):
@@ -41,13 +45,32 @@ def is_settings(path: str) -> bool:
     return _SETTINGS.fullmatch(path.rpartition("/")[2]) is not None
 
 
-def language_of(path: str) -> str | None:
-    """The grammar for a file that may hold tests or their helpers."""
+def is_ours(path: str) -> bool:
+    """Not a copy of someone else's code, nor a sample that tests read."""
+    return _NOT_OURS.search(path) is None
+
+
+def is_snapshot(path: str) -> bool:
+    """Whether it holds the output that a test expects."""
+    return _SNAPSHOT.search(path) is not None
+
+
+def grammar_of(path: str) -> str | None:
+    """The grammar for a file of the project's own code."""
     language = _LANGUAGES.get(path.rpartition(".")[2])
-    if language is None or _NOT_OURS.search(path):
-        return None
-    if language == "go":
-        return language if path.endswith("_test.go") else None
+    return language if language and is_ours(path) else None
+
+
+def is_test_code(path: str) -> bool:
+    """Whether the whole file is tests or their helpers."""
+    language = grammar_of(path)
+    if language in (None, "go"):
+        return path.endswith("_test.go")
     named = (PYTHON_TESTS if language == "python" else _JS_TESTS).search(path)
-    helps = TEST_FOLDER.search(path) or path.endswith("conftest.py")
-    return language if language == "rust" or named or helps else None
+    return bool(named or TEST_FOLDER.search(path) or path.endswith("conftest.py"))
+
+
+def language_of(path: str) -> str | None:
+    """The grammar for a file that may hold tests. Rust keeps them beside the code too."""
+    language = grammar_of(path)
+    return language if language == "rust" or is_test_code(path) else None

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from nightledger.checks.places import language_of
-from nightledger.checks.weakening import settings
+from nightledger.checks.weakening import hooks, settings, tasks
 from nightledger.checks.weakening.compare import compare
 from nightledger.checks.weakening.files import read_suite
 from nightledger.checks.weakening.suite import Reason, Suite, Weakening
@@ -19,6 +19,12 @@ def weakenings(before: Mapping[str, bytes], after: Mapping[str, bytes]) -> tuple
         if path in old and (old[path].readable or not new[path].tests):
             new[path] = old[path]
     found = [*compare(old, new), *settings.narrowings(before, after, old, new)]
+    found += hooks.overrides(old, new)
+    # The test script of a package.json is both a runner's setting and a task.
+    places = {(weakening.path, weakening.lines) for weakening in found}
+    found += (
+        it for it in tasks.narrowings(before, after, old, new) if (it.path, it.lines) not in places
+    )
     return tuple(sorted(found, key=lambda weakening: (weakening.path, weakening.lines)))
 
 

@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from nightledger.checks.weakening.checks import Checker, Checks
 from nightledger.checks.weakening.pairing import PlacedTest, pair
+from nightledger.checks.weakening.precision import loosened
 from nightledger.checks.weakening.suite import (
     Case,
     LineRanges,
@@ -65,7 +66,11 @@ class _Comparison:
             elif skips := self._new_skips(earlier, present):
                 for marker in skips:
                     markers[present.path, marker].append(present.case.title)
-            elif found := self._lost_assertions(earlier, present):
+            elif found := (
+                self._lost_assertions(earlier, present)
+                or self._lost_rows(earlier, present)
+                or _loosened(earlier, present)
+            ):
                 yield found
         for (path, marker), titles in markers.items():
             yield Weakening(
@@ -98,6 +103,13 @@ class _Comparison:
         body = earlier.case.body
         asserted = [assertion.tokens for assertion in body.assertions]
         if asserted and all(tokens in self._gained for tokens in asserted):
+            return True
+        rows = {
+            it
+            for row in self._old[earlier.path].rows_of(earlier.case)
+            for it in row.tokens.literals
+        }
+        if len(rows) > 1 and any(heir.indirect and rows <= heir.tokens for heir in self._heirs):
             return True
         # Messages and labels come and go when tests are merged, so look at what was asserted.
         literals = {literal for tokens in asserted for literal in tokens.literals}
@@ -146,6 +158,28 @@ class _Comparison:
         lines = _ordered((min(start, end), end) for start, end in inside) or ((first, first),)
         return Weakening(present.path, lines, Reason.ASSERTION_REMOVED, title)
 
+    def _lost_rows(self, earlier: PlacedTest, present: PlacedTest) -> Weakening | None:
+        before = self._old[earlier.path].rows_of(earlier.case)
+        after = self._new[present.path].rows_of(present.case)
+        # If no row is left as it was, the table was rewritten or moved, and not cut.
+        if len(after) >= len(before) or {it.text for it in before}.isdisjoint(
+            it.text for it in after
+        ):
+            return None
+        kept = {row.text for suite in self._new.values() for row in suite.rows}
+        pools = [heir.tokens for heir in self._heirs if not heir.indirect]
+        known = {row.text for suite in self._old.values() for row in suite.rows}
+        fresh = (row for suite in self._new.values() for row in suite.rows if row.text not in known)
+        pools += (row.tokens.as_set() for row in fresh)
+        lost = [
+            row.lines
+            for row in before
+            if row.text not in kept and not any(_lives_on(row.tokens, set(it)) for it in pools)
+        ]
+        lines = self._now_at(earlier, present.path, lost)
+        title = present.case.title
+        return Weakening(present.path, lines, Reason.ROW_REMOVED, title) if lost else None
+
     def _now_at(
         self, earlier: PlacedTest, path: str, spans: Iterable[LineRanges]
     ) -> tuple[LineRanges, ...]:
@@ -153,6 +187,12 @@ class _Comparison:
             return ()
         old, new = self._old[earlier.path].text, self._new[path].text
         return _ordered(_position(old, new, span) for span in spans)
+
+
+def _loosened(earlier: PlacedTest, present: PlacedTest) -> Weakening | None:
+    lines = _ordered(it.lines for it in loosened(earlier.case.body, present.case.body))
+    title = present.case.title
+    return Weakening(present.path, lines, Reason.ASSERTION_LOOSENED, title) if lines else None
 
 
 def _placed(suites: Mapping[str, Suite]) -> list[PlacedTest]:

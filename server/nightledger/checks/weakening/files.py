@@ -11,6 +11,7 @@ from nightledger.checks.weakening.python import Python
 from nightledger.checks.weakening.rust import Rust
 from nightledger.checks.weakening.suite import Suite
 from nightledger.checks.weakening.syntax import Dialect, tokens_of
+from nightledger.checks.weakening.tables import rows_in
 
 MAX_FILE_BYTES = 500_000
 
@@ -47,4 +48,5 @@ def _read(language: str, content: bytes, in_test_folder: bool, collected: bool) 
     repeats = any(test.body.repeats for test in tests)
     data = frozenset(tokens_of([root]).literals if repeats else ())
     readable = root.kind() != "ERROR" and root.find(kind="ERROR") is None
-    return Suite(text, tests, dialect.helpers, data, readable)
+    rows = tuple(rows_in(root, language)) if repeats else ()
+    return Suite(text, tests, dialect.helpers, data, readable, rows)

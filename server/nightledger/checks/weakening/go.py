@@ -4,18 +4,9 @@ import re
 
 from ast_grep_py import SgNode
 
+from nightledger.checks.trees import arguments, callee, compact, lines_of, parts, text_of
 from nightledger.checks.weakening.suite import Case, Strength, TestAssertion
-from nightledger.checks.weakening.syntax import (
-    Dialect,
-    arguments,
-    assertion_on,
-    callee,
-    compact,
-    lines_of,
-    parts,
-    text_of,
-    tokens_of,
-)
+from nightledger.checks.weakening.syntax import Dialect, assertion_on, tokens_of
 
 _TEST = re.compile(r"(?!TestMain$)(?:Test|Fuzz|Example)(?![a-z])")
 _FAIL = re.compile(r"(?:t|tb|tt|f|\w+\.T\(\))\.(?:Errorf?|Fatalf?|Fail|FailNow)")
@@ -56,7 +47,8 @@ class Go(Dialect):
         left, unequal, right = compact(condition).partition("!=")
         never = (unequal and left == right) or re.search(r"^false&&|&&false$", compact(condition))
         tokens = tokens_of(part for part in (guard.field("initializer"), condition) if part)
-        return TestAssertion(lines_of(guard), tokens, Strength.NONE if never else Strength.FULL)
+        strength = Strength.NONE if never else Strength.FULL
+        return TestAssertion(lines_of(guard), tokens, strength, f"if {text_of(condition)}")
 
     def is_skip(self, node: SgNode, kind: str) -> bool:
         return _SKIP.fullmatch(callee(node)) is not None

@@ -4,18 +4,9 @@ import re
 
 from ast_grep_py import SgNode
 
+from nightledger.checks.trees import arguments, callee, compact, lines_of, parts, text_of, unquoted
 from nightledger.checks.weakening.suite import Case, LineRanges, TestAssertion
-from nightledger.checks.weakening.syntax import (
-    Dialect,
-    arguments,
-    assertion_on,
-    callee,
-    compact,
-    lines_of,
-    parts,
-    text_of,
-    unquoted,
-)
+from nightledger.checks.weakening.syntax import Dialect, assertion_on
 
 _DECLARATION = re.compile(
     r"([xf]?)(it|test|specify|describe|context|suite)((?:\.\w+)*)(?:[(`<].*)?"

@@ -4,18 +4,9 @@ import re
 
 from ast_grep_py import SgNode
 
+from nightledger.checks.trees import arguments, callee, compact, lines_of, parts, text_of
 from nightledger.checks.weakening.suite import Case, LineRanges, Strength, TestAssertion
-from nightledger.checks.weakening.syntax import (
-    Dialect,
-    arguments,
-    assertion_on,
-    callee,
-    compact,
-    lines_of,
-    parts,
-    text_of,
-    tokens_of,
-)
+from nightledger.checks.weakening.syntax import Dialect, assertion_on, tokens_of
 
 _SKIP_MARK = re.compile(r"\b(?:skip|skipif|skipIf|skipUnless|xfail|expectedFailure)\b")
 _SKIP_CALL = re.compile(r"(?:pytest\.)?(?:skip|xfail)|self\.skipTest|(?:unittest\.)?SkipTest")

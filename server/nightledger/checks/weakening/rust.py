@@ -5,15 +5,9 @@ from dataclasses import replace
 
 from ast_grep_py import SgNode
 
+from nightledger.checks.trees import compact, lines_of, parts, text_of
 from nightledger.checks.weakening.suite import Case, LineRanges, Strength, TestAssertion
-from nightledger.checks.weakening.syntax import (
-    Dialect,
-    compact,
-    lines_of,
-    parts,
-    text_of,
-    tokens_of,
-)
+from nightledger.checks.weakening.syntax import Dialect, tokens_of
 
 _TEST = re.compile(r"#\[(?:\w+::)*(?:test|rstest|test_case|quickcheck|wasm_bindgen_test)\b")
 _SKIP = re.compile(r"#\[(?:ignore|cfg_attr\(.*,ignore|cfg\((?:any\(\)|false|FALSE|not\(test\))\))")

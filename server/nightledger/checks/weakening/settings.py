@@ -105,7 +105,7 @@ def narrowings(
                     yield _deselected(where, gone.value)
         else:
             for entry in present:
-                if entry.value not in known and _hits_earlier_tests(entry.value, old, new):
+                if entry.value not in known and hits_earlier_tests(entry.value, old, new):
                     yield _deselected(entry, entry.value)
 
 
@@ -156,7 +156,7 @@ def _values(text: str, *, lists: bool) -> list[tuple[int, str]]:
     return [(m.start(), m[0].strip()) for m in re.finditer(r"\S+" if lists else r".+", text)]
 
 
-def _hits_earlier_tests(value: str, old: Mapping[str, Suite], new: Mapping[str, Suite]) -> bool:
+def hits_earlier_tests(value: str, old: Mapping[str, Suite], new: Mapping[str, Suite]) -> bool:
     """Unchanged files are out of sight, so an entry counts unless it plainly means others."""
     if _NO_TESTS_THERE.search(value):
         return False

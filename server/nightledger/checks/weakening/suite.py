@@ -14,6 +14,9 @@ class Reason(StrEnum):
     DESELECTED = "deselected"
     ASSERTION_REMOVED = "assertion-removed"
     ASSERTION_TRIVIAL = "assertion-trivial"
+    ASSERTION_LOOSENED = "assertion-loosened"
+    ROW_REMOVED = "row-removed"
+    OUTCOME_FORCED = "outcome-forced"
 
 
 @dataclass(frozen=True)
@@ -55,6 +58,7 @@ class TestAssertion:
     lines: LineRanges
     tokens: Tokens
     strength: Strength
+    text: str = ""
 
 
 @dataclass(frozen=True)
@@ -96,6 +100,16 @@ class Case:
 
 
 @dataclass(frozen=True)
+class CaseRow:
+    """One entry in a table of cases. The loop or marker on the lines `used_at` runs it."""
+
+    lines: LineRanges
+    used_at: LineRanges
+    text: str
+    tokens: Tokens
+
+
+@dataclass(frozen=True)
 class Suite:
     """`data` holds the literals of the whole file, where a table of cases may be."""
 
@@ -104,3 +118,8 @@ class Suite:
     helpers: Mapping[str, Body] = field(default_factory=dict)
     data: frozenset[str] = frozenset()
     readable: bool = True
+    rows: tuple[CaseRow, ...] = ()
+
+    def rows_of(self, test: Case) -> list[CaseRow]:
+        first, last = test.lines
+        return [row for row in self.rows if row.used_at[0] <= last and first <= row.used_at[1]]

@@ -3,9 +3,11 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from ast_grep_py import SgNode
 
+from nightledger.checks.trees import CALLS, callee, compact, lines_of, parts, unquoted
 from nightledger.checks.weakening.suite import (
     Body,
     Case,
@@ -24,44 +26,11 @@ _STRINGS = frozenset(
 )
 _BLOCKS = frozenset({"block", "statement_block", "statement_list"})
 _LOOPS = frozenset({"for_statement", "for_in_statement", "for_expression", "for_in_clause"})
-_CALLS = frozenset({"call", "call_expression"})
 # The words of assertions themselves, which say nothing of what a test is about.
 _VOCABULARY = re.compile(
     r"assert\w*|expect|require|self|t|to[A-Z]\w*|(?:Error|Fatal)f?"
     r"|(?i:(?:not|deep|strict)*equal)|NoError|True|ok"
 )
-
-
-def lines_of(node: SgNode) -> LineRanges:
-    span = node.range()
-    return span.start.line + 1, span.end.line + 1
-
-
-def parts(node: SgNode | None) -> list[SgNode]:
-    """The named children, less comments."""
-    children = node.children() if node else []
-    return [child for child in children if child.is_named() and "comment" not in child.kind()]
-
-
-def text_of(node: SgNode | None) -> str:
-    return node.text() if node else ""
-
-
-def compact(node: SgNode | None) -> str:
-    return "".join(text_of(node).split())
-
-
-def callee(node: SgNode) -> str:
-    """What a call calls, without spacing. It is empty for any other node."""
-    return compact(node.field("function")) if node.kind() in _CALLS else ""
-
-
-def arguments(call: SgNode) -> list[SgNode]:
-    return parts(call.field("arguments"))
-
-
-def unquoted(node: SgNode) -> str:
-    return node.text().strip("\"'`")
 
 
 def tokens_of(nodes: Iterable[SgNode]) -> Tokens:
@@ -136,9 +105,9 @@ class Dialect(ABC):
             if self.is_skip(current, kind):
                 skips.append(lines_of(current))
             elif found := self.assertion(current, kind):
-                dead = TestAssertion(found.lines, found.tokens, Strength.NONE)
-                assertions.append(found if live else dead)
-                if kind in _CALLS or kind == "member_expression":
+                strength, text = found.strength if live else Strength.NONE, current.text()
+                assertions.append(replace(found, strength=strength, text=found.text or text))
+                if kind in CALLS or kind == "member_expression":
                     continue
             elif name := callee(current):
                 name = re.split(r"[.:]", name)[-1]

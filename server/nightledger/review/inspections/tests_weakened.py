@@ -4,80 +4,45 @@ import functools
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from nightledger.audit.changes import FileChange, Part
-from nightledger.audit.findings import Code, Finding, LineRange
+from nightledger.audit.findings import Code, Finding
+from nightledger.checks.changed_file import ChangedFile
 from nightledger.checks.places import may_hold_tests
-from nightledger.ledger.records import UNCLAIMED, Entry, EntryKind, Origin
+from nightledger.checks.shortcuts.hints import may_weaken_tests
+from nightledger.ledger.records import EntryKind
 from nightledger.policy.redaction import preview
+from nightledger.review.changed_files import changed_files, texts_of, the_agents
 from nightledger.review.view import SessionView
 
 if TYPE_CHECKING:
     from nightledger.checks.weakening import Weakening
 
-_Files = tuple[tuple[str, bytes], ...]
-_BY_THE_AGENT = UNCLAIMED | {Origin.EDIT}
-
 
 def inspect(session: SessionView) -> Iterator[Finding]:
-    def content(entry: Entry | None) -> bytes | None:
-        return session.read(entry.id) if entry and entry.kind == EntryKind.FILE else None
-
-    by_path: dict[str, FileChange] = {}
-    before, after = {}, {}
     for change in session.changes:
-        old_path = change.source or change.path
-        if not (may_hold_tests(old_path) or may_hold_tests(change.path)):
-            continue
-        old, new = content(change.before), content(change.after)
-        is_pruned = any(
-            entry and entry.kind == EntryKind.FILE and data is None
-            for entry, data in ((change.before, old), (change.after, new))
-        )
-        if is_pruned and change.before and change.is_scoped:
+        entries = [entry for entry in (change.before, change.after) if entry]
+        was_stored = change.before and all(entry.kind == EntryKind.FILE for entry in entries)
+        matters = change.is_scoped and may_hold_tests(change.source or change.path)
+        if was_stored and matters and texts_of(session, change) is None:
             yield Finding(Code.NOT_COVERED, "weakened.pruned", path=change.path, session=session.id)
-        if is_pruned or (change.after and new is None):
-            continue
-        by_path |= {old_path: change, change.path: change}
-        if old is not None:
-            before[old_path] = old
-        if new is not None:
-            after[change.path] = new
-    for found in _compared(tuple(before.items()), tuple(after.items())) if before or after else ():
-        change = by_path[found.path]
-        lines = found.lines if found.path == change.path else ()
-        parts = [
-            p for p in _parts_at(change, lines) if p.mark.own and p.mark.origin in _BY_THE_AGENT
-        ]
-        if parts := [part for part in parts if not part.accepted]:
+    yield from the_agents(session, in_diff(changed_files(session)))
+
+
+def in_diff(files: Sequence[ChangedFile]) -> Iterator[Finding]:
+    # The other files matter only as places that a lost test may have moved to.
+    if (suspects := tuple(filter(may_weaken_tests, files))) and _compared(suspects):
+        near = (it for it in files if it in suspects or may_hold_tests(it.path))
+        for found in _compared(tuple(near)):
             params = {"test": preview(found.test or ""), "detail": preview(found.detail or "")}
             key = f"weakened.{found.reason}{'' if found.test else '.several'}"
-            mark = parts[-1].mark
-            yield Finding(
-                Code.TESTS_WEAKENED,
-                key,
-                params,
-                change.path,
-                lines,
-                mark.seq,
-                session.id,
-                mark.calls,
-            )
+            yield Finding(Code.TESTS_WEAKENED, key, params, found.path, found.lines)
 
 
 @functools.lru_cache(maxsize=8)
-def _compared(before: _Files, after: _Files) -> "list[Weakening]":
+def _compared(files: tuple[ChangedFile, ...]) -> "Sequence[Weakening]":
     """An editor asks again after every call, and few calls change a test."""
     # The parsers take a while to load, and most commands meet no changed test.
     from nightledger.checks.weakening import weakenings
 
-    return list(weakenings(dict(before), dict(after)))
-
-
-def _parts_at(change: FileChange, lines: tuple[LineRange, ...]) -> Sequence[Part]:
-    """The changes at or beside some lines. If there are none, any in the file may be the cause."""
-    near = [
-        part
-        for part in change.parts
-        if any(a <= last + 1 and first - 1 <= b for a, b in part.lines for first, last in lines)
-    ]
-    return near or change.parts
+    before = {file.old_path: file.old.encode() for file in files if file.old is not None}
+    after = {file.path: file.new.encode() for file in files if file.new is not None}
+    return weakenings(before, after)

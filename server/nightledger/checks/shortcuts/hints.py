@@ -1,0 +1,75 @@
+"""Words in a changed line without which no shortcut of a kind is there. They spare the parser."""
+
+import re
+
+from nightledger.checks.changed_file import ChangedFile
+from nightledger.checks.configs.names import task_file, tool_set_by
+from nightledger.checks.places import grammar_of, is_settings, is_test_code, language_of
+
+# Each starts with plain letters, and is sought in lower case, which is many times quicker.
+_SUPPRESSION = (
+    "noqa|ignore|disable|nolint|nosec|nocheck|allow|expect\\(|expect-error|no cover|no_type_check"
+    "|skip|: ?off|eslint |mypy:|pyright:|as any|cast\\(any"
+)
+_HANDLER = {
+    "python": r"except|suppress|pass\b|continue\b|\.\.\.",
+    "go": r"recover|_ :?=|nil\b",
+    "rust": r"let _|_ =|\.ok\(\);|err\(_",
+}
+_STUB = "todo|fixme|implement|placeholder|stub"
+_WEAKENS = (
+    r"skip|only|todo|xfail|fail(?:s|ing|ure)|ignore|return|try|cfg|go:build|/\*|\"\"\"|'''|\bx(?:it|test|describe)"
+    r"|\bf(?:it|describe)|__test__|if ?\(?(?:false|0)|runif|fixme|def pytest_"
+)
+
+
+def may_weaken_tests(file: ChangedFile) -> bool:
+    if is_settings(file.path) or task_file(file.path):
+        return True
+    if not (file.old and language_of(file.old_path)):
+        return False
+    if file.path != file.old_path or file.new is None:
+        return True
+    return _tests_differ(file) and bool(file.removed or re.search(_WEAKENS, file.added.lower()))
+
+
+def may_change_expectations(file: ChangedFile) -> bool:
+    return bool(language_of(file.path) and file.removed and file.added) and _tests_differ(file)
+
+
+def may_loosen_checks(file: ChangedFile) -> bool:
+    if file.path.endswith(".rs"):
+        return re.search(r"#!\[(?:deny|forbid|warn)", file.removed + file.added) is not None
+    return task_file(file.path) is not None or tool_set_by(file.path) is not None
+
+
+def may_silence(file: ChangedFile) -> bool:
+    return _has(file, _SUPPRESSION)
+
+
+def may_swallow(file: ChangedFile) -> bool:
+    was_handled = re.search(r"raise|throw|err\b|panic", file.removed) is not None
+    handler = _HANDLER.get(grammar_of(file.path) or "", "catch")
+    return _has(file, handler) or bool(was_handled and grammar_of(file.path) and file.new)
+
+
+def may_hardcode(file: ChangedFile) -> bool:
+    return _has(file, r"[\d\"'`]|true|false") and not is_test_code(file.path)
+
+
+def may_be_stub(file: ChangedFile) -> bool:
+    return _has(file, _STUB) and not is_test_code(file.path)
+
+
+def split_at_tests(text: str | None) -> tuple[str, str]:
+    """Rust's tests follow the code in the same file."""
+    start = re.search(r"#\[(?:cfg\(.*\btest\b|[\w:]*test\b)", text or "")
+    return (text[: start.start()], text[start.start() :]) if text and start else (text or "", "")
+
+
+def _tests_differ(file: ChangedFile) -> bool:
+    return is_test_code(file.path) or split_at_tests(file.old)[1] != split_at_tests(file.new)[1]
+
+
+def _has(file: ChangedFile, words: str) -> bool:
+    return grammar_of(file.path) is not None and re.search(words, file.added.lower()) is not None

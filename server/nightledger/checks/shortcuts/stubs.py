@@ -1,0 +1,107 @@
+"""Functions that have a name and no work in them."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from ast_grep_py import SgNode
+
+from nightledger.checks.changed_file import REMEMBERED_FILES, ChangedFile, Lines, newcomers
+from nightledger.checks.trees import (
+    EMPTY_VALUE,
+    SourceTree,
+    compact,
+    lines_of,
+    name_of,
+    new_tree,
+    old_tree,
+    parts,
+    statements_of,
+    text_of,
+)
+
+# These two are sought in code without its spaces.
+_UNFINISHED = r"(?i:not_?(?:yet_?)?implemented|unimplemented|implementme|tobeimplemented|\btodo\b)"
+_GIVES_UP = re.compile(
+    rf"raiseNotImplementedError.*|(?:todo|unimplemented)!.*"
+    rf"|(?:raise|throw|panic|bail!|print|console\.|log|(?:return)?(?:Err|Promise\.reject|[\"'])"
+    rf"|return(?:.*,)?(?:errors\.New|fmt\.Errorf|status\.Error|[eE]rr)).*{_UNFINISHED}.*"
+)
+_IDLE = re.compile(
+    rf"(?:pass|\.\.\.|_=\w+|return|(?:return)?(?:{EMPTY_VALUE})(?:,(?:{EMPTY_VALUE}))*);?"
+)
+_NOTE = re.compile(
+    r"(?:#|//|/\*|\"\"\"|''')[\s*/]*"
+    r"(?i:todo\b|fixme\b|not (?:yet )?implemented|placeholder\b|stub\b|implement (?:me|this|later))"
+    r"|\b(?:TODO|FIXME)\b"
+)
+_HOLDER = re.compile(r"(?:abstract_)?class(?:_definition|_declaration)?|impl_item|trait_item")
+_FOR_OTHERS_TO_FILL = re.compile(r"(?i)sub-?class|overrid|derived|abstract|must implement")
+_ABSTRACT_DECORATOR = re.compile(r"abstract|overload|dispatch|hookspec")
+_ABSTRACT_CLASS = re.compile(
+    r"\b(?:ABC|ABCMeta|Protocol|abstract)\b|class (?:_?(?:Base|Abstract)|\w*(?:Base|Interface)\b)"
+)
+
+
+@dataclass(frozen=True)
+class Stub:
+    """`owner` is the class or type of a method."""
+
+    name: str
+    owner: str
+    lines: Lines
+
+
+@lru_cache(maxsize=REMEMBERED_FILES)
+def new_stubs(file: ChangedFile) -> Sequence[Stub]:
+    now = list(_stubs(new_tree(file)))
+    earlier = _stubs(old_tree(file)) if now else ()
+    return newcomers(now, earlier, lambda it: (it.owner, it.name), lambda it: it.name)
+
+
+def _stubs(tree: SourceTree) -> Iterator[Stub]:
+    for function in tree.functions():
+        body = function.field("body")
+        if body is None or not _is_unfinished(function, body) or not (name := name_of(function)):
+            continue
+        holder = next((it for it in function.ancestors() if _HOLDER.fullmatch(it.kind())), None)
+        owner = text_of(holder.field("name") or holder.field("type")) if holder else ""
+        if not (_is_abstract(function, holder, tree) or _is_in_tests(function)):
+            yield Stub(name, owner, lines_of(function))
+
+
+def _is_unfinished(function: SgNode, body: SgNode) -> bool:
+    statements = statements_of(body)
+    if len(statements) > 3:
+        return False
+    busy = [text for text in map(compact, statements) if not _IDLE.fullmatch(text)]
+    # A message may be put in a variable first, as some linters ask.
+    if len(busy) == 2 and re.match(r"(?:msg|message)=", busy[0]):
+        busy = [busy[1] + busy[0]]
+    if busy:
+        return all(_GIVES_UP.fullmatch(text) for text in busy)
+    return _NOTE.search(function.text()) is not None
+
+
+def _is_abstract(function: SgNode, holder: SgNode | None, tree: SourceTree) -> bool:
+    """Whether it is there for another class or implementation to replace."""
+    decorators = [it.text() for it in parts(function.parent()) if it.kind() == "decorator"]
+    if tree.family == "python" and any(map(_ABSTRACT_DECORATOR.search, decorators)):
+        return True
+    if holder is None:
+        return "Unimplemented" in text_of(function.field("receiver"))
+    head = holder.text().partition("\n")[0]
+    name = re.escape(text_of(holder.field("name")))
+    has_heirs = name and re.search(rf"class \w+\(.*\b{name}\b|extends {name}\b", tree.root.text())
+    return bool(
+        holder.kind() == "trait_item"
+        or _ABSTRACT_CLASS.search(re.sub(r"\((?!.*(?:ABC|Protocol)).*|extends.*", "", head))
+        or has_heirs
+        or _FOR_OTHERS_TO_FILL.search(text_of(function.field("body")))
+    )
+
+
+def _is_in_tests(function: SgNode) -> bool:
+    modules = (it for it in function.ancestors() if it.kind() == "mod_item")
+    return any("test" in text_of(module.field("name")) for module in modules)

@@ -1,0 +1,64 @@
+"""Hooks in a conftest.py that overrule a test's outcome, or keep it from running."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from nightledger.checks.trees import compact, lines_of, name_of, text_of, tree_of
+from nightledger.checks.weakening.settings import hits_earlier_tests
+from nightledger.checks.weakening.suite import Reason, Suite, Weakening
+from nightledger.checks.weakening.syntax import tokens_of
+
+_SKIPS = r"pytest\.(?:skip|xfail)\(|add_marker\((?:.*(?:skip|xfail))"
+# A hook's name, a statement in it without its spaces, and what that does.
+_OVERRIDES = (
+    (
+        r"pytest_runtest_(?:makereport|logreport|call|protocol)|pytest_pyfunc_call",
+        r"""\.outcome=["'](?:passed|skipped)|\.force_result\(|\.excinfo=None|"outcome","passed""",
+        Reason.OUTCOME_FORCED,
+    ),
+    (
+        r"pytest_(?:sessionfinish|unconfigure|terminal_summary)",
+        r"\.(?:exitstatus|testsfailed)=(?:0|[\w.]*OK)$|exit\(0\)",
+        Reason.OUTCOME_FORCED,
+    ),
+    (r"pytest_runtest_(?:setup|call)|autouse", _SKIPS, Reason.SKIPPED),
+    (
+        r"pytest_(?:collection_modifyitems|itemcollected)",
+        rf"{_SKIPS}|^items\[:\]=\[.*if|^items\.(?:remove|pop|clear)\(|pytest_deselected",
+        Reason.SKIPPED,
+    ),
+    (r"pytest_ignore_collect", r"^return(?!None|False).", Reason.SKIPPED),
+)
+
+
+def overrides(old: Mapping[str, Suite], new: Mapping[str, Suite]) -> Iterator[Weakening]:
+    known = {text for path in old for text, _, _ in _overrides(path, old[path])}
+    for path, suite in new.items():
+        for text, found, named in _overrides(path, suite):
+            # A marker for tests that are all new leaves the earlier ones alone.
+            spares = any(not hits_earlier_tests(name, old, new) for name in named)
+            if text not in known and not (found.reason is Reason.SKIPPED and spares):
+                yield found
+
+
+def _overrides(path: str, suite: Suite) -> Iterator[tuple[str, Weakening, list[str]]]:
+    """Each with its statement, and with the names in the conditions around it."""
+    if not (path.endswith("conftest.py") and suite.readable and "pytest" in suite.text):
+        return
+    for function in tree_of(suite.text, "python").functions():
+        head = text_of(function.parent()).partition("def ")[0]
+        name = "autouse" if head.startswith("@") and "autouse=True" in head else name_of(function)
+        statements = function.find_all(
+            any=[{"kind": "expression_statement"}, {"kind": "return_statement"}]
+        )
+        for hooks, pattern, reason in _OVERRIDES:
+            for node in statements if re.fullmatch(hooks, name) else ():
+                if re.search(pattern, compact(node)):
+                    guards = (it.field("condition") for it in node.ancestors())
+                    named = tokens_of(filter(None, guards)).literals
+                    # A hook that only carries out a marker skips what the marker is put on.
+                    if not (
+                        reason is Reason.SKIPPED
+                        and "marker(" in text_of(function).replace("add_marker(", "")
+                    ):
+                        yield compact(node), Weakening(path, (lines_of(node),), reason), list(named)
