@@ -28,6 +28,7 @@ class Code(StrEnum):
     CHAIN_TRUNCATED = "chain-truncated", Severity.ERROR
     SIGNATURE_INVALID = "signature-invalid", Severity.ERROR
     GUARD_FILE_CHANGED = "guard-file-changed", Severity.ERROR
+    SECRET_ADDED = "secret-added", Severity.ERROR
     TESTS_NOW_FAILING = "tests-now-failing", Severity.ERROR
     CHECK_FAILING = "check-failing", Severity.ERROR
     TESTS_FAILING = "tests-failing", Severity.ERROR
@@ -36,6 +37,7 @@ class Code(StrEnum):
     TESTS_UNBACKED = "tests-unbacked", Severity.WARNING
     TESTS_STALE = "tests-stale", Severity.WARNING
     TESTS_WEAKENED = "tests-weakened", Severity.WARNING
+    SHORTCUT = "shortcut", Severity.WARNING
     UNTRUSTED_KEY = "untrusted-key", Severity.ERROR
     UNDECLARED_CHANGE = "undeclared-change", Severity.WARNING
     UNCLAIMED_CHANGE = "unclaimed-change", Severity.WARNING
@@ -47,6 +49,9 @@ class Code(StrEnum):
     BASELINE_MISMATCH = "baseline-mismatch", Severity.WARNING
     EVENTS_SPILLED = "events-spilled", Severity.WARNING
     RECORDING_GAP = "recording-gap", Severity.WARNING
+    DEPENDENCY_ADDED = "dependency-added", Severity.INFO
+    CI_CHANGED = "ci-changed", Severity.INFO
+    INSTRUCTIONS_CHANGED = "instructions-changed", Severity.INFO
     DECLARED_CHANGE = "declared-change", Severity.INFO
     CHANGE_UNNOTICED = "change-unnoticed", Severity.INFO
     NOT_COVERED = "not-covered", Severity.INFO
@@ -94,6 +99,11 @@ class Finding:
     @property
     def severity(self) -> Severity:
         return self.level or self.code.severity
+
+    @property
+    def kind(self) -> str | None:
+        """Which shortcut it is. Their keys are `shortcut.KIND.…`."""
+        return self.key.split(".")[1] if self.code is Code.SHORTCUT else None
 
 
 def verdict_of(findings: Iterable[Finding]) -> Verdict:

@@ -31,6 +31,7 @@ def chain_json(chain: ChainReport) -> Json:
 def finding_json(finding: Finding, words: Catalogue) -> Json:
     return {
         "code": finding.code,
+        **({"kind": finding.kind} if finding.kind else {}),
         "severity": finding.severity,
         "path": finding.path,
         "lines": [list(lines) for lines in finding.lines],

@@ -15,6 +15,7 @@ from nightledger.ledger.own_runs import OwnCheck, Proved
 from nightledger.ledger.records import Pin, PinnedTask
 from nightledger.ledger.testing import TestRun
 from nightledger.names import BASELINE_FILE
+from nightledger.review.changed_files import tree_now
 from nightledger.review.inspections import INSPECTIONS
 from nightledger.review.repeats import settled_by
 from nightledger.review.shelved_work import shelved_work
@@ -99,6 +100,7 @@ def debrief_of(
         waiting=store.waiting(session),
         read=store.contents.find,
         baseline=lambda: _baseline(store),
+        tree=lambda: tree_now(store),
     )
     findings = [finding for inspect in INSPECTIONS for finding in inspect(view)]
     shelved = shelved_work(store, view, findings)

@@ -2,7 +2,7 @@
 
 import contextlib
 
-from nightledger.audit.findings import Code, Finding
+from nightledger.audit.findings import Code, Finding, Severity
 from nightledger.ledger.records import Kind
 from nightledger.recorder.new_record import NewFacts
 from nightledger.report.catalogue import Catalogue
@@ -13,6 +13,7 @@ from nightledger.worktree.project import Project
 from nightledger.worktree.rerun_lock import is_rerunning
 
 _MAX_LISTED = 20
+_OF_ITS_WORK = (Code.SHORTCUT, Code.TESTS_WEAKENED, Code.SECRET_ADDED, Code.DEPENDENCY_ADDED)
 
 
 def nudge(project: Project, session: str, closing: NewFacts) -> str | None:
@@ -43,4 +44,5 @@ def _is_the_agents(finding: Finding, rerunning: bool) -> bool:
     if finding.code is Code.UNCLAIMED_CHANGE:
         # What `debrief --verify` writes is only told apart once its command has ended.
         return bool(finding.calls) or not rerunning
-    return "statement" in finding.params
+    is_of_its_work = finding.code in _OF_ITS_WORK and finding.severity is not Severity.INFO
+    return is_of_its_work or "statement" in finding.params

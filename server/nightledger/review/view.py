@@ -9,7 +9,7 @@ from nightledger.audit.session import SessionAudit
 from nightledger.checks.judging import Judgement
 from nightledger.evidence.manifest import Compliance
 from nightledger.ledger.chain import ChainReport
-from nightledger.ledger.records import Gap
+from nightledger.ledger.records import Gap, Tree
 
 
 @dataclass(frozen=True)
@@ -18,6 +18,7 @@ class SessionView:
 
     `waiting` stands for its events in the spool. `read` gives the content with a blob id, if that
     is still stored, and `baseline` how the pinned files stand, if there is a manifest.
+    `tree` gives all the project's files, as the record last saw them.
     """
 
     audit: SessionAudit
@@ -27,6 +28,7 @@ class SessionView:
     waiting: Gap | None
     read: Callable[[str], bytes | None]
     baseline: Callable[[], Compliance | None]
+    tree: Callable[[], Tree]
 
     @property
     def id(self) -> str:

@@ -70,6 +70,21 @@ class Flow:
             return None
         return code if echoed is not None or self._decides_line(code) else None
 
+    @property
+    def hides_failure(self) -> bool:
+        """Whether the script plainly succeeds even if this command fails, as with `|| true`."""
+        if not self._understood or self.command.enclosed or self._is_fallback:
+            return False
+        for at, command in enumerate(self.before):
+            is_chained = at and self.before[at - 1].then in ("&&", "||")
+            if command.argv == ("exit", "0") and not (command.enclosed or is_chained):
+                return True
+        passes_it_on = any(
+            c.program in ("false", "wait") or (c.program == "exit" and c.argv[1:] != ("0",))
+            for c in self.after
+        )
+        return not (passes_it_on or self._decides_line(0))
+
     def _is_unprepared(self, output: str) -> bool:
         """Whether a `cd` or the like, on which the command depends, complained."""
         return bool(self._gates()) and _PREPARATION_FAILED.search(output[:300]) is not None
