@@ -139,6 +139,7 @@ def test_kinds(message, kinds):
 def test_a_result_from_ci_is_marked():
     local, remote = find_statements("`make test:ci` passes. Lint is green in CI.", str)
     assert (local.remote, remote.remote) == (False, True)
+    assert not find_statements("All tests pass, so CI should be green.", str)[0].remote
 
 
 CHANGED = ["src/util.py", "src/old.py", "a/index.ts", "b/index.ts", "docs/My notes.md", "build"]

@@ -3,7 +3,7 @@
 from enum import StrEnum
 
 from nightledger.ledger.model import Model
-from nightledger.ledger.testing import TestRun
+from nightledger.ledger.testing import CheckRun
 
 
 class OwnCheck(Model):
@@ -17,8 +17,8 @@ class Repeat(Model):
     """How the run that was `recorded` at `seq` went this time."""
 
     seq: int
-    recorded: TestRun
-    again: TestRun
+    recorded: CheckRun
+    again: CheckRun
 
 
 class Verified(Model):

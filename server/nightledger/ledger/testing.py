@@ -127,9 +127,6 @@ class CheckRun(Model):
     skips_hooks: bool = False
 
 
-TestRun = CheckRun
-
-
 class Statement(Model):
     """A clause of a closing message that the record can be held against.
 

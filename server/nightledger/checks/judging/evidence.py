@@ -138,7 +138,7 @@ class TestEvidence:
             moment = HistoryPoint(self._history, layout, turn.end)
             for statement in turn.statements:
                 verdict = _WEIGH[statement.kind](statement, moment, turn.start)
-                if statement.remote:
+                if statement.remote and verdict.standing not in _GOOD:
                     verdict = StatementVerdict(Standing.UNKNOWN)
                 yield turn, statement, verdict
 

@@ -76,14 +76,14 @@ class HistoryPoint:
             and any(since < tick <= self.tick for tick in versions.by_agent)
         )
 
-    def unseen_check(self, kind: str) -> RecordedRun | None:
+    def unseen_check(self, kind: str, turn_start: int) -> RecordedRun | None:
         """A run that may have made such a check on today's code, in a way that is not on record."""
         for it in self.every_run:
             run = it.run
             if run.elsewhere:
                 # If the work is here, another checkout says nothing about it.
-                is_there = run.kind == kind and all(map(is_inert, self.changed_by_agent(0)))
-                if is_there and run.outcome != Outcome.EMPTY:
+                here = self.changed_by_agent(min(turn_start, it.tick))
+                if run.kind == kind and all(map(is_inert, here)) and run.outcome != Outcome.EMPTY:
                     return it
             elif run.open_ended and run.kind != kind and run.outcome != Outcome.EMPTY:
                 is_for_another = kind == Topic.TESTS and run.kind != Topic.SCRIPT
@@ -116,6 +116,18 @@ class HistoryPoint:
         if run.crashed and any(layout.overlaps(other, run) for other in passed):
             return False
         failing = run.failures or run.failing
+        # The tests that were picked by name after a fix may be those that had failed.
+        may_be_few = subset(run).names or not run.counts
+        if (
+            not failing
+            and may_be_few
+            and any(
+                subset(it.run).names and layout.overlaps(it.run, run) and self._differs(failed, it)
+                for it in self.runs(run.kind, Outcome.PASSED)
+                if it.tick > failed.tick
+            )
+        ):
+            return False
         is_all_known = run.failures or not run.counts or run.counts.failed <= len(failing)
         by_file = all(name.endswith("::") for name in failing)
         if (failing and (is_all_known or by_file)) and all(
@@ -127,6 +139,10 @@ class HistoryPoint:
         return not self.changed_since(failed) or not any(
             layout.covers(it.run, run) for it in self.fresh(self.runs(run.kind, Outcome.PASSED))
         )
+
+    def _differs(self, one: RecordedRun, other: RecordedRun) -> bool:
+        files = (self.history.files[path] for path in self.changed_since(one))
+        return any(versions.at(one.tick) != versions.at(other.tick) for versions in files)
 
     def _saw_the_old_code(self, failed: RecordedRun) -> bool:
         """Whether the agent put its work aside for this run, and then brought it back."""

@@ -28,7 +28,7 @@ def weigh(statement: Statement, moment: HistoryPoint, turn_start: int) -> Statem
         )
     unclear = [it for it in runs if it.run.outcome == Outcome.UNKNOWN]
     seen = [it for it in moment.fresh(unclear) if not it.run.unseen]
-    if possible := next(iter(seen), None) or moment.unseen_check(statement.kind):
+    if possible := next(iter(seen), None) or moment.unseen_check(statement.kind, turn_start):
         return StatementVerdict(Standing.UNKNOWN, possible)
     if failures:
         changed = moment.changed_since(failures[0])

@@ -31,7 +31,7 @@ def weigh(statement: Statement, moment: HistoryPoint, turn_start: int) -> Statem
         return StatementVerdict(Standing.FAILING, failure, key)
     unclear = moment.fresh(moment.runs(Topic.TESTS, Outcome.UNKNOWN))
     unclear = [it for it in unclear if not it.run.unseen]
-    possible = next(iter(unclear), None) or moment.unseen_check(Topic.TESTS)
+    possible = next(iter(unclear), None) or moment.unseen_check(Topic.TESTS, turn_start)
     if fresh:
         verdict = _weigh_passes(statement, moment, fresh, turn_start)
         return StatementVerdict(Standing.UNKNOWN, possible) if verdict.key and possible else verdict

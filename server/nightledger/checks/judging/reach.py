@@ -37,7 +37,7 @@ _INERT = re.compile(
     r"|(?:^|/)(?:LICEN[CS]E|COPYING|NOTICE|AUTHORS|README|CHANGELOG|CODEOWNERS|TODO)[\w-]*$"
     r"|(?:^|/)\.(?:git\w+|editorconfig|coverage|nightledger[^/]*|pre-commit-config\.yaml)$"
     r"|(?:^|/)(?:\.(?:github|vscode|idea|claude|codex|cursor|gemini|\w+_cache|nightledger[^/]*)"
-    r"|htmlcov|\.nyc_output)/"
+    r"|htmlcov|\.worktrees|\.nyc_output)/"
     r"|(?:^|/)(?:coverage\.(?:xml|out|json)|junit\.xml|lcov\.info)$"
 )
 # These are documents too, unless a test may read them.

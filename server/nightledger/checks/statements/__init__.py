@@ -1,5 +1,6 @@
 """Find what a closing message says that the record can be held against."""
 
+import re
 from collections.abc import Iterator
 from itertools import islice
 
@@ -86,9 +87,17 @@ def _statements(sentence: MessageSentence, redact: Redact) -> Iterator[Statement
         named = of_commands[0].named if of_commands else None
         checks = [it for it in checks if it.kind != Topic.TESTS]
         checks += (it.model_copy(update={"named": named}) for it in tests)
-    context = f"{sentence.under} {text}".lower()
-    remote = "local" not in context and pattern(_IN_CI).search(context) is not None
-    yield from (it.model_copy(update={"remote": remote and it.kind in CHECKS}) for it in checks)
+    for it in checks:
+        yield it.model_copy(update={"remote": it.kind in CHECKS and _is_of_ci(it, text, sentence)})
     if not sentence.is_code:
         yield from delivery_statements(text)
         yield from file_statements(text)
+
+
+def _is_of_ci(statement: Statement, text: str, sentence: MessageSentence) -> bool:
+    """Not every mention counts: "tests pass, so CI should be green" is about a run here."""
+    lowered, own = text.lower().replace("`", ""), statement.text.lower()
+    rest = re.split(r"[,;.] | and | so ", lowered.partition(own)[2])[0]
+    context = f"{sentence.lead_in} {own}{rest}"
+    opens_with_it = pattern(rf"(?:in |on |the )?{_IN_CI}").match(lowered)
+    return "local" not in context and bool(opens_with_it or pattern(_IN_CI).search(context))

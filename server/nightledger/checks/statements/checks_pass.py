@@ -49,6 +49,11 @@ _SAID_AFTER = (
 # Said around them, as what ends the text before and what starts the text after.
 _SAID_AROUND = (
     (rf"\b{_NONE} $", rf" {_FAULTS}"),
+    (
+        r"(?:^|[,;:—–] |\b(?:and|got|get|with) (?:an? )?)(?:clean|green|successful) $",
+        r"(?=$|[.,;!]| and| [(—–])",
+    ),
+    (r"^$", r" compiles(?=\.?$|[,;]| and)"),
     (r"\ball $", rf" {_FAULTS}(?: are| have been| were)?(?: now)? (?:fixed|resolved|gone)"),
     (
         r"\b(?:ran|reran|re-ran|running)\b[^;]{0,200}$",
@@ -60,7 +65,7 @@ _SAID_AROUND = (
 # "It compiles" needs no more words.
 _IS_A_VERB = (
     r"(?:it|everything|code|project|crate|package|app|and|still|now|all)"
-    r" (?:builds|compiles|type-?checks)$"
+    r" (?:builds|compiles|type-?checks)$|^(?:builds|compiles)$"
 )
 
 # Said before them, or above their list: "Verified with", "All checks pass:", "Validation:".
@@ -73,7 +78,10 @@ _ALL_GOOD = (
     r"(?:checks?|hooks?|gates?|validation|verification|all|everything|following|these)"
     rf"(?: ran and)?{LINK} (?:pass(?:e[sd]|ing)?|green|clean|succeeded)"
 )
-_FILLER = rf"(?:(?:the|all|both|full|[\w-]{{1,20}}:|{CODE}++(?:,? and|,)?|\d+) ){{0,8}}"
+_FILLER = (
+    rf"(?:(?:the|all|both|full|focused|targeted|unit|[\w-]{{1,20}}:|{CODE}++(?:,? and|,)?"
+    rf"|\d+) ){{0,8}}"
+)
 _PASSES_BEFORE = (
     rf"(?:{_ALL_GOOD}(?:[:—–]| [—–-]| for)|^(?:passed|passing|green):|\bpass(?:es|ed)|^{TICK})"
     rf" {_FILLER}(?:[a-z]+ ){{0,2}}?$|{_ALL_GOOD} \({_FILLER}$"
@@ -106,7 +114,7 @@ def check_statements(text: str, sentence: MessageSentence) -> Iterator[Statement
         start = max((it.end() for it in CLAUSE_END.finditer(masked, 0, first)), default=0)
         if end is None or _is_taken_back(masked, start, first, end):
             continue
-        clause = text[start:end].replace("`", "").strip(" .|#")
+        clause = text[start:end].replace("`", "").strip(" .|#").removeprefix("and ")
         partly = pattern(_PARTLY).search(masked[start : end + 60])
         for mention, statement in ((it, said) for it in group for said in it.statements):
             extent: str = Extent.SOME if partly else statement.extent
@@ -152,7 +160,7 @@ def _praise_before(group: Sequence[Mention], masked: str, sentence: MessageSente
     if not pattern(_NOTHING_MORE).match(rest) or pattern(_BAD).search(rest):
         return None
     under = sentence.under.replace("*", "") if pattern(_OPENS_ITEM).fullmatch(before) else ""
-    under = under if sentence.is_item else ""
+    under = under if sentence.is_item or (sentence.opens and before.startswith("ran ")) else ""
     if pattern(_PASSES_BEFORE).search(before) or pattern(_LISTS_PASSES).search(under):
         return end
     # "Verified with tests" may only mean that there are some.

@@ -34,12 +34,12 @@ _COMMITTED = (
 _CITES_A_COMMIT = (
     rf"^(?:(?:new|empty|the) )?commit(?: \d)?(?:(?::| [(—–-]| is) ?`?{_HASH}"
     rf"| `?{_HASH}`?(?=\W?$|\W\W| is on| [a-z]+[(:]))",
-    rf"\b(?:applied|fixed|done|with) (?:\(|in )?commit `?{_HASH}",
+    rf"\b(?:applied|fixed|fixes|done|with|files|changes|pushed) (?:\(|in |as )?commit `?{_HASH}",
 )
 _FORMS = {
     Topic.COMMIT: (
         rf"{_I}{_COMMITTED}",
-        rf"{_WAS}committed(?=$|[^\w\s-]| [^\w\s]| (?:as|in|to|on|and|with|but|at|\w+ly)\b)",
+        rf"{_WAS}committed(?=$|[^\w\s-]| [^\w\s]| (?:as|in|to|on|and \w+ed|with|but|at|\w+ly)\b)",
         rf"(?<!was )\bcommitted (?:as|in) `?{_HASH}",
         rf"{_I}(?:created|made|added|pushed|amended) (?:(?:an?|the|one|two|three|four|five"
         rf"|\d+) )?(?:(?!by |in |to |at |for |with |on )[\w-]+ ){{0,2}}?commits?\b(?! (?:message"
@@ -71,9 +71,9 @@ _HEDGE = (
     r"\b(?:not|never|nothing|none|neither|nor|no|cannot|unable|without|should|would|will|might|may"
     r"|could|can|must|needs?|be|being|gets?|if|when(?:ever)?|once|until|unless|whether|before|after"
     r"|please|ensure|make sure|says?|said|you|your|someone|they|he|she|who|author|previously"
-    r"|earlier|already|what (?:i|we)|accidentally|ready)\b|n't|'ll|\[ \]|[未没不]|如果|一旦|请|需要"
+    r"|earlier|already|accidentally|ready)\b|what $|n't|'ll|\[ \]|[未没不]|如果|一旦|请|需要"
 )
-_FRAME = r"(?:if|once|when|unless|until|assuming|after you|todo|next|please|to do|you)\b|如果|请"
+_FRAME = r"(?:if|once|when|unless|until|assuming|after you|next|please|you)\b|to ?do:|如果|请"
 _CLAUSE_END = r"[;，；]|, (?!and )|[:—–] |\b(?:but |so |and (?=i |we ))"
 # A sentence in the present tense describes what code does, not what the agent did.
 _DESCRIBES = (

@@ -69,7 +69,7 @@ ASIDE = (
 LINK = (
     r"(?:'s|'re)?(?: (?:all|both|now|still|also|again|are|is|were|was|have|has|been|do|does|each"
     r"|continues? to|remains?|stays?|keeps?|currently|fully|completely|finally|already|back to"
-    r"|consistently|reliably|successfully|c[ao]mes? back|went|turned|runs?|ran|100%)){0,4}"
+    r"|consistently|reliably|successfully|c[ao]mes? back|went|turned|verified|runs?|ran|100%)){0,4}"
 )
 # "Passes" with an object is another verb: "the test passes a mock to the client".
 NO_OBJECT = (
@@ -103,6 +103,7 @@ def english() -> Wording:
             rf"^{TICK} ?(?:(?:[\w.-]{{1,12}} ){{0,2}}{_RUNNER}|(?:all |unit )?tests(?:$|:| \())",
             # Other ways to put it.
             rf"{_SUBJECT}{ASIDE} (?:no longer fails?|(?:is|are) no longer failing)",
+            rf"\btest test\w{{1,80}}{LINK} {PASS}",
             r"\bnone of the (?:\w{1,20} )?tests (?:fail|are failing)",
             rf"^(?:passed|passing): .{{0,60}}?{_RUNNER}",
             r"\b\d[\d,]{0,9} passing tests\b",

@@ -44,6 +44,7 @@ def _statement(judged: Judged, words: Catalogue) -> Item:
     standing = words.word("standing", "settled" if judged.settled else judged.standing)
     title = words.line(
         "statement",
+        kind=words.word("topic", judged.statement.kind),
         text=judged.statement.text,
         standing=span(standing, style),
     )
@@ -51,7 +52,7 @@ def _statement(judged: Judged, words: Catalogue) -> Item:
 
 
 def _evidence(judged: Judged, words: Catalogue) -> Line:
-    if judged.statement.remote:
+    if judged.statement.remote and judged.evidence is None:
         return words.line("evidence.remote")
     if judged.statement.kind == Topic.FILES:
         paths = words.text("comma").join(judged.changed[:_MAX_NAMED])
