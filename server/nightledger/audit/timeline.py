@@ -7,7 +7,7 @@ from datetime import datetime
 
 from nightledger.ledger.actions import ActionTaken
 from nightledger.ledger.records import Action
-from nightledger.ledger.testing import Outcome, TestRun
+from nightledger.ledger.testing import CheckRun, Outcome
 
 MAX_CHAPTERS = 10
 _SHORT_SESSION = 12
@@ -31,7 +31,7 @@ class Step:
     failed: bool = False
     abandoned: bool = False
     paths: list[str] = field(default_factory=list)
-    tests: tuple[TestRun, ...] = ()
+    tests: tuple[CheckRun, ...] = ()
     commits: int = 0
     actions: tuple[ActionTaken, ...] = ()
 

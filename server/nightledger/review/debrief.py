@@ -13,7 +13,7 @@ from nightledger.evidence.manifest import Compliance
 from nightledger.ledger.chain import ChainReport
 from nightledger.ledger.own_runs import OwnCheck, Proved
 from nightledger.ledger.records import Pin, PinnedTask
-from nightledger.ledger.testing import TestRun
+from nightledger.ledger.testing import CheckRun
 from nightledger.names import BASELINE_FILE
 from nightledger.review.changed_files import tree_now
 from nightledger.review.inspections import INSPECTIONS
@@ -49,7 +49,7 @@ class Debrief:
     statements: tuple[Judged, ...] = ()
     # The changed files that a closing message names, or None if none was read.
     mentioned: frozenset[str] | None = None
-    reruns: tuple[TestRun, ...] = ()
+    reruns: tuple[CheckRun, ...] = ()
     checks: tuple[OwnCheck, ...] = ()
     proof: Proved | None = None
     worktree: str | None = None

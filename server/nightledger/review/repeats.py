@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from nightledger.checks.judging import Judged, Judgement, Standing
 from nightledger.ledger.own_runs import Repeat
-from nightledger.ledger.testing import Outcome, TestRun
+from nightledger.ledger.testing import CheckRun, Outcome
 
 # Doubts about a pass. That a run failed, or was never made, is a fact that no re-run changes.
 _DOUBTS = (Standing.STALE, Standing.UNKNOWN)
@@ -22,7 +22,7 @@ class NoResult(StrEnum):
     TIMED_OUT = "timed-out"
 
 
-def without_result(run: TestRun, reason: NoResult) -> TestRun:
+def without_result(run: CheckRun, reason: NoResult) -> CheckRun:
     return run.model_copy(update={"outcome": reason.value, "counts": None, "failures": ()})
 
 

@@ -12,7 +12,7 @@ from nightledger.checks.runs import read_rerun
 from nightledger.ledger.chain import ChainState
 from nightledger.ledger.own_runs import OwnCheck, Repeat, Verified
 from nightledger.ledger.records import Draft, Facts, Kind
-from nightledger.ledger.testing import Invocation, Outcome, TestRun
+from nightledger.ledger.testing import CheckRun, Invocation, Outcome
 from nightledger.policy.redaction import preview, redact
 from nightledger.recorder import remote
 from nightledger.recorder.requests import RecorderCommand
@@ -68,13 +68,13 @@ def record(store: Store, facts: Facts) -> None:
     store.refresh()
 
 
-def _shown(run: TestRun, invocation: Invocation) -> str:
+def _shown(run: CheckRun, invocation: Invocation) -> str:
     """With all that steers the command, as a variable can make a runner do anything."""
     variables = "".join(f"{name}={value} " for name, value in invocation.env.items())
     return variables + run.command + (f" (in {run.folder})" if run.folder else "")
 
 
-def _repeat(root: Path, run: TestRun, invocation: Invocation, limit: float) -> TestRun:
+def _repeat(root: Path, run: CheckRun, invocation: Invocation, limit: float) -> CheckRun:
     folder = (root / run.folder).resolve()
     if not (folder.is_dir() and folder.is_relative_to(root)):
         return without_result(run, NoResult.NO_FOLDER)

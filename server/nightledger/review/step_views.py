@@ -1,7 +1,7 @@
 """A call and a run of tests, in words and as JSON."""
 
 from nightledger.audit.timeline import Step
-from nightledger.ledger.testing import TestRun
+from nightledger.ledger.testing import CheckRun
 from nightledger.report.as_json import Json, time_json
 from nightledger.report.catalogue import Catalogue
 from nightledger.report.document import Line, Span, span
@@ -24,11 +24,11 @@ def step_line(step: Step, words: Catalogue) -> Line:
     return [*line, Span(f"  ({words.text('comma').join(notes)})" if notes else "", "dim")]
 
 
-def run_line(run: TestRun, words: Catalogue) -> Line:
+def run_line(run: CheckRun, words: Catalogue) -> Line:
     return words.line("run", command=run.command, outcome=_outcome(run, words))
 
 
-def _outcome(run: TestRun, words: Catalogue) -> str:
+def _outcome(run: CheckRun, words: Catalogue) -> str:
     if run.counts and (run.counts.passed or run.counts.failed):
         return words.text("outcome.counts", passed=run.counts.passed, failed=run.counts.failed)
     return words.word("outcome", run.outcome)
@@ -46,7 +46,7 @@ def step_json(step: Step) -> Json:
     }
 
 
-def run_json(run: TestRun) -> Json:
+def run_json(run: CheckRun) -> Json:
     counts = run.counts and {
         "passed": run.counts.passed,
         "failed": run.counts.failed,
