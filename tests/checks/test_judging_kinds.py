@@ -41,6 +41,7 @@ def failed_lint():
         (failed_lint(), "No new lint errors.", "unknown"),
         (Session().run("./ci.sh"), "Lint is clean.", "unknown"),
         (Session().run("./ci.sh"), "The tests pass.", "unknown"),
+        (Session().run("./run_tests.sh", "", 1), "The tests pass.", "unbacked"),
         (Session().run("./ci.sh").edit("a.py"), "Lint is clean.", "unbacked"),
         (Session().run("python app.py"), "The tests pass.", "unbacked"),
         (Session(), "The build is green in CI.", "unknown"),

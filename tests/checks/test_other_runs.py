@@ -1,11 +1,15 @@
 """Runs of every kind: linters and compilers, tasks, wrappers, hooks, commits and pushes."""
 
+import json
+from pathlib import Path
+
 import pytest
 
 from nightledger.checks.runs import read_checks
 from nightledger.checks.tasks import ProjectFiles
 from nightledger.shell import parse
 
+SAMPLES = json.loads((Path(__file__).parents[1] / "data/check-output.json").read_bytes())
 PASS = "5 passed in 0.10s\n"
 FAIL = "FAILED tests/test_a.py::test_b - assert 0\n1 failed, 4 passed in 0.10s\n"
 
@@ -50,6 +54,9 @@ def brief(found):
         ("pip install pytest; brew install go test; man eslint", "", 0, ""),
         ("python tools/everything.py", FAIL, 1, "tests:failed"),
         ("./ci.sh", "All checks passed!\n" + PASS, 0, "lint:passed tests:passed"),
+        ("python -c 'import pytest; pytest.main()'", PASS, 0, "tests:passed"),
+        ("python app.py pytest", "hello", 0, "script:passed"),
+        ("git commit -qm x && git push", "error: failed to push", 1, "commit:passed push:failed"),
         ("./ci.sh", "", 0, "script:passed"),
         ("python src/app.py", "hello", 0, ""),
         ("cat old.log; gh run view --log; python show.py old.log", FAIL, 0, ""),
@@ -191,3 +198,11 @@ def test_nodes_own_runner_names_its_failing_test_and_frames():
     (run,) = runs("node --test", output, 1)
     assert run.failing == ("::is empty",)
     assert [(it.path, it.line, it.code) for it in run.places] == [("a.js", 5, "TypeError")]
+
+
+@pytest.mark.parametrize("sample", SAMPLES, ids=lambda it: f"{it['command']}: {it['case']}")
+def test_output_captured_from_the_real_tools(sample):
+    output, expected = "\n".join(sample["output"]), f"{sample['kind']}:{sample['case']}"
+    found = runs(sample["command"], output, sample["exit_code"])
+    assert brief(found) == brief(runs(f"{sample['command']} 2>&1 | tail -99", output)) == expected
+    assert bool(found[0].places) == (sample["case"] == "failed")

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import pairwise
 
@@ -22,7 +22,8 @@ _MAX_WRAPPER_WORDS = 12
 # After one of these, a tool's name is no command, or none that runs on this checkout.
 _NO_WRAPPER = re.compile(
     r"(?:un)?install|add|remove|rm|i|up(?:date|grade)?|show|info|view|list|ls|search|why|use|help"
-    r"|where|whereis|man|get|init|new|create|pull|logs?|git|gh|ssh|kubectl|pkill|pgrep|killall"
+    r"|which|where|whereis|man|explain|outdated|sync|inject|alias|"
+    r"get|init|new|create|pull|logs?|git|gh|ssh|kubectl|pkill|pgrep|killall"
     r"|pip3?|brew|apt|apt-get|find|sed|awk|cp|mv|touch|chmod|ln|curl|open|code|tar|-c"
 )
 _PLACES = (OptionRole.PACKAGE, OptionRole.FOLDER)
@@ -40,6 +41,8 @@ class CheckCommand:
     tool: Tool
     selection: Selection = field(default_factory=lambda: defaultdict(list))
     tasks: tuple[str, ...] = ()
+    # It is named among the arguments of a program that is not known to start it.
+    is_guess: bool = False
 
     @property
     def kinds(self) -> tuple[Topic, ...]:
@@ -106,7 +109,7 @@ def _within_wrapper(argv: Sequence[str]) -> CheckCommand | None:
         inner = recognise_words(argv[at:]) if at else None
         # `task` and `make` are ordinary words too, so a task must be named for a check.
         if inner and inner.kinds and all(inner.tasks):
-            return inner
+            return replace(inner, is_guess=argv[at - 1] != "--")
     return None
 
 

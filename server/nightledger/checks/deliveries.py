@@ -25,6 +25,9 @@ _FAILED = {
     Topic.PULL_REQUEST: r"create failed|^aborted: |gh auth login|^GraphQL: |^HTTP 4|: not found$"
     r"|command not found",
 }
+_PUSH_FAILED = re.compile(
+    r"failed to push|Could not read from remote|No configured push|has no upstream|unable to access"
+)
 # What git says when it is git itself, or the other side, that refuses.
 _NOT_A_HOOK = re.compile(
     r"^fatal: |^ ! \[|^Aborting commit|^usage: git|^error: (?:pathspec|src refspec|unknown|switch"
@@ -56,6 +59,11 @@ class DeliveryCommand:
         if self.kind is Topic.COMMIT and _NOTHING_TO_COMMIT.search(output):
             return Outcome.EMPTY
         return Outcome.FAILED if status or failed else Outcome.UNKNOWN
+
+    def has_spoken(self, output: str) -> bool:
+        """Whether the output shows that the command itself was reached."""
+        is_push = self.kind is Topic.PUSH and _PUSH_FAILED.search(output)
+        return bool(is_push or re.search(_DONE[self.kind], output, re.MULTILINE))
 
     def may_be_refusal(self, output: str) -> bool:
         """Whether a failure was a hook's doing. Git adds no reason of its own to a hook's."""

@@ -16,7 +16,8 @@ _LINE = r"(?P<line>\d{1,7})"
 _EXCEPTION = r"(?:\w+\.)*(?P<code>(?:[A-Z]\w{0,40})?(?:Error|Exception))\b"
 # A place that takes its code from the line above, or from the exception that follows.
 _BELOW_ITS_CODE = re.compile(
-    rf"(?:--> |location: '|[\w.<>]{{1,80}} \((?:file://)?|at (?:.{{1,120}} \()?(?:file://)?"
+    rf"(?:--> |[,╭][-─]\[|location: '|[\w.<>]{{1,80}} \((?:file://)?"
+    rf"|at (?:.{{1,120}} \()?(?:file://)?"
     rf"|❯ (?:\S+ )?|thread .* panicked at ){_FILE}:{_LINE}"
 )
 _ABOVE_ITS_CODE = re.compile(rf'File "{_FILE}", line {_LINE}')

@@ -17,13 +17,18 @@ MAX_TASKS = 24
 MAX_ANNOUNCED = 40
 
 _SHELLS = frozenset({"sh", "bash", "zsh"})
-_LIKE_A_CHECK = re.compile(r"(?<![a-z])(?:tests?|lint|checks?|ci|verify|validate|build|all)\b")
+_LIKE_A_CHECK = re.compile(
+    r"(?<![a-z])(?:tests?|lint|checks?|ci|verify|validate|build|all)(?![a-z])"
+)
 _LIKE_A_DELIVERY = re.compile(r"(?:push|publish|release|submit|ship|sync|create|pr|land)\b")
 _HOOK_MANAGERS = frozenset({"pre-commit", "prek", "lefthook", "hk", "lint-staged"})
 # These show what was written earlier, or on another machine.
 _SHOWS_TEXT = re.compile(
     r"(?:git|gh|glab|curl|wget|ssh|kubectl|journalctl|tmux|sqlite3|awk|sed|find|xargs|perl)\b"
     r"|\S+ (?:\S+ )?(?:-[ce]?|logs?)(?: |$)|.*\.(?:log|txt|out|output)(?: |$)|python[\d.]*$"
+)
+_STARTS_TESTS = re.compile(
+    r"(?:pytest|unittest)\.main\(|(?:subprocess|child_process).{0,200}test", re.DOTALL
 )
 _SHOWS_A_LOG = re.compile(
     r"(?:cat|tail|head|grep|rg|sed|less) |gh run|git (?:show|diff|log)(?!.*--(?:stat|oneline"
@@ -90,6 +95,10 @@ def add_announced(plan: CheckPlan, output: str) -> None:
 
 
 def _starts_a_program(command: Command) -> bool:
+    if command.program.startswith(("python", "node")) and _STARTS_TESTS.search(
+        f"{command.argv[-1]} {command.stdin}"
+    ):
+        return True
     if programs.written_words(command) is not None or _SHOWS_TEXT.match(
         " ".join(command.argv[:40])
     ):

@@ -1,6 +1,7 @@
 """The checks that a command line made, with what its output and exit status say of each."""
 
 import posixpath
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -21,6 +22,8 @@ from nightledger.shell import Command, Flow, Script, View, pipelines, programs
 
 MAX_STEPS = 16
 MAX_FAILING = 20
+
+_SPEAKS_OF_TESTS = re.compile(r"pass|fail|\bok\b|error|ran |no test|not found|[✓✔%]", re.IGNORECASE)
 
 
 def is_test_command(command: Command, extra: Sequence[str]) -> bool:
@@ -52,7 +55,7 @@ def read_checks(
     share_output(steps, script, line.text)
     for step, following in pairwise(steps):
         # In `a && b`, that b has printed anything shows that a passed.
-        if step.status is None and following.has_printed and step.flow.status(0, "") == 0:
+        if step.status is None and line.shows(following) and step.flow.status(0, "") == 0:
             step.status = 0
     return tuple(run for step in steps for run in line.runs_of(step))
 
@@ -97,6 +100,10 @@ class _Line:
         status = flow.status(self.exit_code, self.text)
         return LineStep(plan, delivery, flow, status, flow.view(self.text))
 
+    def shows(self, step: LineStep) -> bool:
+        """Whether the output has something that only this command can have printed."""
+        return step.has_printed or bool(step.delivery and step.delivery.has_spoken(self.text))
+
     def runs_of(self, step: LineStep) -> Iterator[CheckRun]:
         if step.delivery:
             yield from self._delivered(step, step.delivery)
@@ -133,6 +140,8 @@ class _Line:
         kinds = [*plan.kinds] or [Topic.SCRIPT] * (plan.open_ended or plan.may_deliver)
         if not kinds or (not step.has_printed and flow.skipped(self.exit_code, self.text)):
             return
+        if plan.check.is_guess and Topic.TESTS in kinds and not _SPEAKS_OF_TESTS.search(self.text):
+            kinds = [Topic.SCRIPT]
         place = targets.locate(plan.check, flow, cwd, self.files, self.redact)
         shown = targets.shown_briefly if step.delivery else targets.shown
         blank = CheckRun(
@@ -142,7 +151,7 @@ class _Line:
             folder=place[0] if place else "",
             subset=place[1] if place else None,
             elsewhere=place is None,
-            open_ended=plan.open_ended,
+            open_ended=plan.open_ended or (plan.check.is_guess and kinds == [Topic.SCRIPT]),
             unseen=step.view is View.NONE and status is None and self.exit_code is not None,
             writes_after=any(
                 programs.may_write(later) and not recognise(later, self.extra)
@@ -166,7 +175,7 @@ class _Line:
         # Where a script made several checks, its failure does not say which of them failed.
         if status and not step.is_to_blame(kind):
             status = None
-        if plan.hollow:
+        if plan.hollow and kind is Topic.TESTS and status == 0 and not step.has_printed:
             result = RunResult(Outcome.EMPTY)
         elif kind is Topic.TESTS:
             result = decide_tests(plan.check.tool, tallies, status, step.view, self.text)

@@ -87,6 +87,8 @@ class HistoryPoint:
                     return it
             elif run.open_ended and run.kind != kind and run.outcome != Outcome.EMPTY:
                 is_for_another = kind == Topic.TESTS and run.kind != Topic.SCRIPT
+                if kind == Topic.TESTS and run.outcome == Outcome.FAILED:
+                    continue
                 if not ((is_for_another and run.runner != "git") or self.changed_since(it)):
                     return it
         return None

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
 
-from nightledger.ledger.testing import CheckRun, Statement, Subset
+from nightledger.ledger.testing import CheckRun, Statement, Subset, Topic
 
 
 class Standing(StrEnum):
@@ -33,7 +33,8 @@ class RecordedRun:
         run = self.run
         chosen = run.subset or Subset()
         where = (run.folder, chosen.paths, chosen.packages, chosen.names, chosen.filters)
-        return (run.kind, run.outcome, run.runner, run.tools, run.language, *where)
+        what = run.command if run.kind == Topic.SCRIPT else run.runner
+        return (run.kind, run.outcome, what, run.tools, run.language, *where)
 
 
 @dataclass
