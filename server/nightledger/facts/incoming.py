@@ -27,12 +27,22 @@ class Incoming:
         self.added += +net
         self.removed += -net
 
+    def settle(self, base: bytes, ours: bytes, theirs: bytes) -> None:
+        """Take in the choice of one side of a conflict. That adds no line of either side."""
+        old, mine, other = (_count(text.splitlines()) for text in (base, ours, theirs))
+        shared = mine & other
+        self.added += old - shared
+        self.removed += (old - shared) + (mine - shared) + (other - shared)
+
     def strays(self, old: Lines, new: Lines) -> tuple[set[bytes], set[bytes]]:
         """The lines that went, and the lines that came, beyond what git's moves explain."""
         net = _count(new)
         net.subtract(_count(old))
-        came = {line for line in +net - self.added if not line.startswith(_CONFLICT_MARKERS)}
-        return set(-net - self.removed), came
+        went, came = (
+            {line for line in lines if not line.startswith(_CONFLICT_MARKERS)}
+            for lines in (-net - self.removed, +net - self.added)
+        )
+        return went, came
 
 
 def bare(line: bytes) -> bytes:

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 
 from nightledger.checks.runs import is_test_command
 from nightledger.facts.edits import EditClaim
+from nightledger.facts.git_intent import GitSource, adds_ignored, runs_commit_hook, sources_of
 from nightledger.facts.named_writes import manifests, targets
 from nightledger.facts.paths import is_within
 from nightledger.ledger.records import Action
 from nightledger.policy.settings import GeneratedRule, Settings
-from nightledger.shell import Command, Script, Word, parse, programs
+from nightledger.shell import Command, Script, Word, parse, programs, usage_of
 
 # Turns an absolute path into a project path, or None if it lies outside.
 Relative = Callable[[str], str | None]
@@ -37,8 +38,8 @@ class Move:
 class Intent:
     """`writes` lists all that the call can write; None means anything.
 
-    `merges` has what it merges without a commit, and `commits_in` the other folders where it
-    commits, which may be other worktrees.
+    `git_sources` has what it takes from commits without moving HEAD, and `commits_in` the other
+    folders where it commits, which may be other worktrees.
 
     `generates`, `fixes` and `installs_hooks` are credits, and a command line that also does
     something else that writes earns none.
@@ -47,7 +48,7 @@ class Intent:
     edits: tuple[EditClaim, ...] = ()
     removes: tuple[str, ...] = ()
     moves: tuple[Move, ...] = ()
-    merges: tuple[str, ...] = ()
+    git_sources: tuple[GitSource, ...] = ()
     commits_in: tuple[str, ...] = ()
     writes: tuple[str, ...] | None = None
     # The files that it claims by naming them, under `shell_writes: named`.
@@ -56,6 +57,7 @@ class Intent:
     fixes: bool = False
     installs_hooks: bool = False
     may_conflict: bool = False
+    adds_ignored: bool = False
     detaches: bool = False
 
     def can_write(self, path: str) -> bool:
@@ -92,24 +94,29 @@ def action_of(script: Script) -> Action:
     return Action.WRITE if writes else Action.READ
 
 
-def intent_of(script: Script, settings: Settings, relative: Relative) -> Intent:
+def intent_of(
+    script: Script, settings: Settings, relative: Relative, hook_fixes: Callable[[], bool] = bool
+) -> Intent:
+    """`hook_fixes` tells whether the project's commit hook runs a formatter or a fixer."""
     if not script.understood:
         return Intent(detaches=True)
     judged = [_of_command(command, settings, relative) for command in script.commands]
     parts = [intent for intent, _ in judged]
     credited = [] if any(writes_else for _, writes_else in judged) else parts
+    commits = any(c.program == "git" and runs_commit_hook(usage_of(c)) for c in script.commands)
     writes = [path for part in parts for path in part.writes or ()]
     return Intent(
         removes=tuple(path for part in parts for path in part.removes),
         moves=tuple(move for part in parts for move in part.moves),
         targets=tuple(path for part in parts for path in part.targets),
-        merges=tuple(name for part in parts for name in part.merges),
+        git_sources=tuple(dict.fromkeys(it for part in parts for it in part.git_sources)),
         commits_in=tuple(folder for part in parts for folder in part.commits_in),
         writes=None if any(p.writes is None for p in parts) else tuple(dict.fromkeys(writes)),
         generates=tuple(globs for part in credited for globs in part.generates),
-        fixes=any(part.fixes for part in credited),
+        fixes=any(part.fixes for part in credited) or (bool(credited and commits) and hook_fixes()),
         installs_hooks=any(part.installs_hooks for part in credited),
         may_conflict=any(part.may_conflict for part in parts),
+        adds_ignored=any(part.adds_ignored for part in parts),
         detaches=any(part.detaches for part in parts),
     )
 
@@ -118,6 +125,7 @@ def _of_command(command: Command, settings: Settings, relative: Relative) -> tup
     """One command's intent, and whether it may write content that it has no credit for."""
     argv, is_git = command.argv, command.program == "git"
     located, words = programs.git_arguments(command) if is_git else (command, command.unwrapped)
+    git = usage_of(command) if is_git else None
     git_verb = words[0].text if is_git and words else None
     rules = tuple(rule.paths for rule in settings.generated if _is_command_of(rule, command))
     locks = (*programs.lockfiles(command), *manifests(command))
@@ -130,7 +138,8 @@ def _of_command(command: Command, settings: Settings, relative: Relative) -> tup
         removes=tuple(_removed(located, words, relative)),
         moves=tuple(_moved(located, words, relative)),
         targets=tuple(filter(None, map(relative, named_targets))),
-        merges=tuple(_squashed(words)) if git_verb == "merge" else (),
+        git_sources=tuple(sources_of(git)) if git else (),
+        adds_ignored=bool(git and adds_ignored(git)),
         commits_in=(elsewhere,) if git_verb == "commit" and elsewhere else (),
         writes=None if named is None or redirected is None else (*named, *redirected),
         generates=(*rules, locks) if locks else rules,
@@ -186,12 +195,6 @@ def _moved(command: Command, words: Sequence[Word], relative: Relative) -> list[
         # On a disk that ignores case, `mv a.py A.py` names one file twice.
         place = posixpath.join(posixpath.dirname(place), posixpath.basename(absolute))
     return [Move(source, place) for source in sources]
-
-
-def _squashed(words: Sequence[Word]) -> list[str]:
-    if not any(word.text == "--squash" for word in words):
-        return []
-    return [word.text for word in programs.operands(words[1:]) if word.literal]
 
 
 def _is_command_of(rule: GeneratedRule, command: Command) -> bool:

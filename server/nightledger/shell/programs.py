@@ -85,7 +85,7 @@ def git_arguments(command: Command) -> tuple[Command, Sequence[Word]]:
     while at + 1 < len(words) and words[at].text.startswith("-"):
         if words[at].text == "-C":
             command = Command(command.words, command.resolve(words[at + 1]))
-        at += 2 if words[at].text in ("-C", "-c") else 1
+        at += 2 if words[at].text in ("-C", "-c", "--git-dir", "--work-tree") else 1
     return command, words[at:]
 
 
@@ -143,6 +143,12 @@ def manages_packages(argv: Argv) -> bool:
 
 def is_fixer(argv: Argv) -> bool:
     return bool(_FIXERS.match(" ".join(argv[:3])))
+
+
+def names_a_fixer(text: str) -> bool:
+    """For a script or a hook manager's settings."""
+    words = re.findall(r"[\w:-]+", re.sub(r"(?m)^\s*#.*", "", text))
+    return any(is_fixer(tuple(words[at : at + 3])) for at in range(len(words)))
 
 
 def installs_hooks(argv: Argv) -> bool:

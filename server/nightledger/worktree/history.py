@@ -7,12 +7,14 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 
+from nightledger.facts.git_intent import Fetching, GitSource
 from nightledger.ledger.records import Commit
 from nightledger.system.files import read_regular, signature_of
 from nightledger.worktree.git import Git, GitPipe
 from nightledger.worktree.project import Project
 
 _MAX_STEPS = 500
+_MAX_SOURCES = 20
 # Reflog entries that stand for new work. Every other kind moves between commits that exist.
 _NEW_WORK = re.compile(r"(commit|revert|am)\b")
 _REPLAY = re.compile(r"cherry-pick|.*\((pick|continue|reword|edit|squash|fixup)\)")
@@ -25,12 +27,14 @@ BlobDiff = dict[str, tuple[str | None, str | None]]
 class ReflogStep:
     """One move between commits. `own` has the session-made commits within it.
 
-    A reset that brings no commit in `rewinds`.
+    It `rewinds` if it brings no commit in, as a reset or a checkout of files: a rollback takes that
+    back. The step that settles conflicts has their sides in `diff`, and their start in `bases`.
     """
 
     diff: BlobDiff
     own: list[BlobDiff]
     rewinds: bool = False
+    bases: dict[str, str | None] = field(default_factory=dict)
 
     def brings_in(self, path: str) -> bool:
         """Whether the move changes a file in a way that the own commits do not account for."""
@@ -66,9 +70,13 @@ class GitHistory:
         return f"{len(entries)}:{self._digest(str(entries[0]).encode())[:8]}" if entries else None
 
     def since(
-        self, position: str | None, own: Collection[Commit], merged: Iterable[str]
+        self,
+        position: str | None,
+        own: Collection[Commit],
+        sources: Iterable[GitSource],
+        stashes: Iterable[str],
     ) -> Movement:
-        """`merged` names what a command merged without moving HEAD, as `--squash` does."""
+        """`sources` is what commands took without moving HEAD. `stashes` has those of others."""
         movement, entries = Movement(), self._reflog()
         count = self._new_entries(position)
         ids, marks = {commit.id for commit in own}, {commit.mark for commit in own}
@@ -87,8 +95,10 @@ class GitHistory:
                 rewinds = action.startswith("reset:") and self._git.ask(*came) == ""
                 movement.steps.append(replace(self._step(previous, commit, ids), rewinds=rewinds))
         start = entries[count][0] if count < len(entries) else "HEAD"
-        for name in merged:
-            movement.steps += self._merged(name, start, ids)
+        for source in islice(sources, _MAX_SOURCES):
+            taken = self._taken(source, start, ids, stashes)
+            rewinds = source.way is not Fetching.MERGE
+            movement.steps += (replace(step, rewinds=rewinds) for step in taken)
         return movement
 
     def made_in(self, folder: str, since: float) -> list[Commit]:
@@ -101,7 +111,8 @@ class GitHistory:
         """What a merge, cherry-pick or rebase that stopped at a conflict has brought in."""
         ids = {commit.id for commit in own}
         steps = [s for head in self._heads("MERGE_HEAD") for s in self._merged(head, "HEAD", ids)]
-        picked = (*self._heads("CHERRY_PICK_HEAD"), *self._heads("REBASE_HEAD"))
+        # Only MERGE_HEAD is a file in every kind of repository.
+        picked = filter(None, map(self._commit, ("CHERRY_PICK_HEAD", "REBASE_HEAD")))
         return steps + [self._step(f"{head}^", head, ids) for head in picked]
 
     def read_blob(self, blob: str | None) -> bytes:
@@ -138,8 +149,42 @@ class GitHistory:
         text = read_regular(f"{self._git_dir}/{name}", 4096) if self._git_dir else None
         return re.findall(r"\b[0-9a-f]{40,64}\b", os.fsdecode(text or b""))
 
+    def _commit(self, name: str) -> str | None:
+        return self._git.ask("rev-parse", "--verify", "--end-of-options", f"{name}^{{commit}}")
+
+    def _taken(
+        self, source: GitSource, start: str, own: set[str], stashes: Iterable[str]
+    ) -> list[ReflogStep]:
+        name = re.sub(r"^HEAD\b", start, source.revision.replace("\0", ""))
+        match source.way:
+            case Fetching.MERGE:
+                return self._merged(name, start, own)
+            case Fetching.FILES:
+                return [self._step(start, head, own)] if (head := self._commit(name)) else []
+            case Fetching.PICK:
+                limit = f"--max-count={_MAX_STEPS}"
+                options = (limit,) if ".." in name else ("--no-walk",)
+                picked = self._git.ask("rev-list", *options, "--end-of-options", name, "--") or ""
+                return [self._step(f"{commit}^", commit, own) for commit in picked.split()]
+            case Fetching.STASH:
+                newest = islice(stashes, _MAX_SOURCES)
+                parts = (it for id in newest for it in ((f"{id}^1", id), ("--root", f"{id}^3")))
+                return [ReflogStep(blob_diff(self._git, *part), []) for part in parts]
+            case Fetching.SIDE:
+                return [self._sides()]
+
+    def _sides(self) -> ReflogStep:
+        """The index remembers the sides of a conflict, also once it is settled."""
+        stages: dict[str, dict[str, str]] = {}
+        for option in ("--resolve-undo", "--unmerged"):
+            listed = self._git.ask("ls-files", "-z", option) or ""
+            for blob, stage, path in re.findall(r"(\w+) (\d)\t([^\0]*)\0", listed):
+                stages.setdefault(path, {})[stage] = blob
+        sides = {path: (blobs.get("2"), blobs.get("3")) for path, blobs in stages.items()}
+        return ReflogStep(sides, [], bases={path: blobs.get("1") for path, blobs in stages.items()})
+
     def _merged(self, name: str, into: str, own: set[str]) -> list[ReflogStep]:
-        head = self._git.ask("rev-parse", "--verify", "--end-of-options", f"{name}^{{commit}}")
+        head = self._commit(name)
         base = head and self._git.ask("merge-base", into, head)
         return [self._step(base, head, own)] if head and base else []
 
