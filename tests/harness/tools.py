@@ -52,6 +52,12 @@ def python(version: str) -> Path:
     return Path(asked.stdout.strip() or missing(name, f"install it, or {_INSTALL}"))
 
 
+def installed(name: str) -> Path:
+    """A program at the version that .ci/install-tools gives it, and never the one on PATH."""
+    found = (_TOOLS / name / folder / name for folder in ("bin", "node_modules/.bin"))
+    return next((path for path in found if path.exists()), None) or missing(name, _INSTALL)
+
+
 def actionlint() -> Path:
     return program("actionlint", _INSTALL, _TOOLS / "lint/bin")
 

@@ -31,7 +31,7 @@ class Sources(Model):
     With changes, `gone` has the ignored files that went, and `copied` the ignored file that a
     path now equals. `older` has the changed files that are older than the call, so came from
     somewhere. `stashed` has the new stash entries, and `unstashed` the paths of each that went.
-    `rewound` says that a reset took commits off the branch, and brought none in.
+    `rewound` says that git changed files, and brought no commit in, as a reset does.
 
     A rollback's `returned` has the blob that it puts back at each place, and `made` the
     folders that it makes for them.

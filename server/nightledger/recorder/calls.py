@@ -22,6 +22,7 @@ from nightledger.recorder.state import OpenSession
 from nightledger.recorder.subjects import parse_command
 from nightledger.shell import Script, parse
 from nightledger.system import processes
+from nightledger.worktree.commit_hook import hook_fixes
 from nightledger.worktree.project import Project
 
 _MAX_WRITES = 100
@@ -207,7 +208,8 @@ class Calls:
     def _intent(self, tool: ToolUse, script: Script | None) -> Intent:
         project = self._journal.project
         if script:
-            return intent_of(script, self._journal.settings, project.relative)
+            settings = self._journal.settings
+            return intent_of(script, settings, project.relative, lambda: hook_fixes(project))
         if not tool.edits:
             return Intent()
         claims = tuple(filter(None, (_within(project, claim) for claim in tool.edits)))

@@ -91,6 +91,10 @@ class ChangeFinder:
         window = replace(window, known={**restored, **window.known})
         found: NewFacts = {}
         steps = self._follow_git(state, window, found, changed=bool(observation.found))
+        for call in (call for call in window.calls if call.intent.adds_ignored):
+            # A file that is forced into git is the call's work, unless an edit tool wrote it.
+            forced = self.observer.rules.forced - state.sessions[call.session].claimed
+            observation.revealed |= dict.fromkeys(forced & observation.revealed.keys(), True)
         if observation.found:
             incoming = functools.lru_cache(maxsize=2)(lambda path: self._incoming(steps, path))
             attributor = Attributor(window, self._contents, incoming, self._keys.line_secret())
@@ -162,12 +166,14 @@ class ChangeFinder:
             return []
         at_work = {*window.turns, *(call.session for call in (*window.calls, *window.jobs))}
         own: list[Commit] = [c for name in at_work for c in state.sessions[name].commits]
-        merged = [name for call in window.calls for name in call.intent.merges]
+        taken = [source for call in window.calls for source in call.intent.git_sources]
+        earlier = filter(None, (state.sessions[name].earlier for name in at_work))
+        stashes = [stash for work in earlier for stash in work.stashes]
         folders = (f for call in window.calls if call.closing for f in call.intent.commits_in)
         made = [c for folder in folders for c in self._history.made_in(folder, state.last_time)]
         steps: list[ReflogStep] = []
-        if position != state.reflog or merged:
-            movement = self._history.since(state.reflog, [*own, *made], merged)
+        if position != state.reflog or (taken and changed):
+            movement = self._history.since(state.reflog, [*own, *made], taken, stashes)
             made, steps = [*made, *movement.made], movement.steps
         if made:
             found["commits"] = list({commit.id: commit for commit in made}.values())
@@ -184,7 +190,11 @@ class ChangeFinder:
         incoming = Incoming()
         for step in touching:
             own = (self._texts(diff, path) for diff in step.own if path in diff)
-            incoming.allow(self._texts(step.diff, path), own)
+            texts = self._texts(step.diff, path)
+            if path in step.bases:
+                incoming.settle(self._history.read_blob(step.bases[path]), *texts)
+            else:
+                incoming.allow(texts, own)
         return incoming if touching else None
 
     def _texts(self, diff: BlobDiff, path: str) -> IncomingTexts:

@@ -56,6 +56,7 @@ class OpenSession:
     calls: dict[int, ToolCall] = field(default_factory=dict)
     jobs: dict[int, Job] = field(default_factory=dict)
     edited: set[str] = field(default_factory=set)
+    claimed: set[str] = field(default_factory=set)
     # Of those, the files that it created, and those with a shell change that has no reason yet.
     created: set[str] = field(default_factory=set)
     undisclosed: set[str] = field(default_factory=set)
@@ -165,6 +166,7 @@ class RecorderState:
             session.subagents.add(record.subagent)
         if facts.call:
             session.calls[record.seq], session.began[record.seq] = facts.call, self.last_time
+            session.claimed.update(facts.call.writes or () if facts.call.edits else ())
         if facts.job:
             session.jobs[facts.job.call] = facts.job
 
