@@ -142,13 +142,13 @@ def test_resident_recorder_goes_on_after_its_pack_is_rewritten(make_project):
 def test_content_that_comes_back_during_a_prune_stays(project, monkeypatch):
     project.append(".nightledger.yaml", KEEP_NOTHING)
     nights(project, "night one", "night two", "night three")
-    pack = garbage._pack
+    pack = garbage.pack
 
     def while_an_agent_works(*arguments):
         nights(project, "night one")
         return pack(*arguments)
 
-    monkeypatch.setattr(garbage, "_pack", while_an_agent_works)
+    monkeypatch.setattr(garbage, "pack", while_an_agent_works)
     project.run("prune")
 
     assert is_stored(project, "night one")

@@ -135,6 +135,17 @@ def test_unclaimed_keeps_claimed_and_reviewed_work(project, agent):
     project.debrief().assert_clean()
 
 
+def test_unclaimed_keeps_the_accepted_lines_of_a_change(project, agent):
+    agent.bash("sed -i -e 's/= 2$/= 22/' -e 's/= 11$/= 0/' src/app.py")
+    agent.stop()
+    project.run("accept", "src/app.py", "--lines", "2-2")
+
+    project.run("rollback", "--unclaimed", "--apply")
+
+    assert project.read("src/app.py") == app_with(two=22)
+    project.debrief().assert_clean()
+
+
 def test_lines_keep_to_those_lines_in_moved_and_new_files_too(project, agent):
     agent.bash("sed -i -e 's/= 2$/= 22/' -e 's/= 3$/= 33/' -e '/^nine/d' src/app.py")
     agent.bash("mv src/app.py src/main.py && seq 4 > src/new.txt")

@@ -57,8 +57,19 @@ _FREE_TEXT = frozenset({"jsx_text", "text"})
 _FORM = bytes(range(33)) + b"\"'(),;\\\xef\xbb\xbf"
 
 
+def has_same_substance(old: bytes, new: bytes) -> bool:
+    """True of every reformat, and of little else. It needs no parser."""
+    return _substance(old) == _substance(new)
+
+
+def is_start_of(part: bytes, whole: bytes) -> bool:
+    """Whether a text is the beginning of another, form aside, as while that is being written."""
+    begun, wanted = _substance(part), _substance(whole)
+    return len(begun) < len(wanted) and wanted.startswith(begun)
+
+
 def only_reformats(path: str, old: bytes, new: bytes) -> bool:
-    if _substance(old) != _substance(new):
+    if not has_same_substance(old, new):
         return False
     language = _LANGUAGES.get(posixpath.splitext(path)[1][1:].lower())
     if language and max(len(old), len(new)) <= MAX_PARSED_BYTES:

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from nightledger.audit.changes import net_changes
+from nightledger.audit.findings import LineRange
 from nightledger.audit.session import SessionAudit
 from nightledger.audit.writers import Writers
 from nightledger.errors import NightledgerError
@@ -143,6 +144,16 @@ def sessions_at_work(records: Iterable[Record]) -> tuple[str, ...]:
     causes = (change.cause for record in records for change in record.facts.changes)
     named = (name for c in causes if c.origin != Origin.ROLLBACK for name in c.sessions)
     return tuple(dict.fromkeys(named))
+
+
+def open_lines(audits: Sequence[SessionAudit]) -> dict[str, list[LineRange]]:
+    """For each file in which a change was accepted in part, the lines that are still unclaimed."""
+    found: dict[str, list[LineRange]] = {}
+    for change in (change for audit in audits for change in net_changes(audit)):
+        flagged = [it for it in change.parts if it.mark.origin in UNCLAIMED and not it.review]
+        if {it.mark for it in flagged} & {it.mark for it in change.parts if it.review}:
+            found.setdefault(change.path, []).extend(span for it in flagged for span in it.lines)
+    return found
 
 
 class _Unclaimed:

@@ -7,6 +7,7 @@ from functools import partial, reduce
 from operator import or_
 
 from nightledger.errors import NightledgerError
+from nightledger.facts.paths import is_within
 from nightledger.history import choosing, surroundings
 from nightledger.history.choosing import Picked, Selection, is_chosen, with_other_names
 from nightledger.history.only_copy import Doubt, Homecoming, KeptBecause, OnlyCopies
@@ -69,6 +70,8 @@ def intention_for(store: Store, request: RollbackRequest) -> Intention:
     sparing = _Sparing(choose, copies, request)
     pulled = {path for _, path in choosing.brought_in(records, rewinds)}
     plan, kept = _spared_plan(store, request, records, sparing, pulled)
+    if request.unclaimed and not request.lines:
+        plan = within_lines(plan, choosing.open_lines(audits), store.contents)
     unstored = (p for p in guards - changed - {SETTINGS_FILE} if is_chosen(p, request.paths))
     returning = {it.home.path for it in sparing.homecomings.values()}
     return Intention(
@@ -146,7 +149,7 @@ def _spared_plan(
 def _plan(
     store: Store, request: RollbackRequest, records: Sequence[Record], choose: Chooser
 ) -> Plan:
-    """A file is left out if a version that it needs is damaged, and exists nowhere else."""
+    """A file is left out if a version that it needs is damaged or thinned, and is nowhere else."""
     unreadable: set[str] = set()
 
     def choose_readable(seq: int, change: Change, cause: Cause) -> Choice:
@@ -158,7 +161,10 @@ def _plan(
                 records, choose_readable, store.contents, keep_moves=bool(request.lines)
             )
             if request.lines:
-                plan = within_lines(plan, request.paths[0], request.lines, store.contents)
+                around = (it for it in plan.restores if is_within(request.paths[0], it.path))
+                conflicts = (it for it in plan.conflicts if it.path == request.paths[0])
+                plan = Plan(tuple(around), tuple(conflicts), plan.uncovered)
+                plan = within_lines(plan, {request.paths[0]: [request.lines]}, store.contents)
             for it in plan.restores:
                 _read(store, it.after)
             break
@@ -168,8 +174,10 @@ def _plan(
                 if paths <= unreadable:
                     raise
                 unreadable |= with_other_names(paths, records)
-    conflicts = (Conflict(path, "damaged") for path in sorted(unreadable))
-    return replace(plan, conflicts=(*plan.conflicts, *conflicts))
+    thinned = {path for r in records if r.facts.thinned for path in r.facts.thinned.paths}
+    damaged = (Conflict(path, "damaged") for path in sorted(unreadable - thinned))
+    plan = replace(plan, uncovered=(*plan.uncovered, *(unreadable & thinned)))
+    return replace(plan, conflicts=(*plan.conflicts, *damaged))
 
 
 def _paths_with(blob: str, records: Sequence[Record]) -> set[str]:

@@ -35,6 +35,7 @@ from nightledger.system.processes import lower_priority
 from nightledger.worktree import garbage
 from nightledger.worktree.contents import flush
 from nightledger.worktree.garbage import Liveness
+from nightledger.worktree.packing import pack_versions
 from nightledger.worktree.project import Project
 
 # A rollback can be undone for at least this long, however short the retention.
@@ -69,6 +70,8 @@ def prune(store: Store, *, apply: bool = True) -> Pruning:
             )
         retention, damage = store.settings().retention, past_damage(store)
         before, liveness = size_of(project.store), Liveness(project.store, store.contents)
+        if apply:
+            pack_versions(project.store, store.contents)
         texts = expire(store) if apply else len(expired(store))
         removed = _removed_worktrees(project, retention)
         size_after = _estimator(store, liveness, removed)

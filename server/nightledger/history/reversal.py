@@ -1,6 +1,6 @@
 """Plan a rollback: reverse chosen changes onto the files as they are now."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from typing import Protocol
@@ -8,7 +8,6 @@ from typing import Protocol
 from nightledger.audit.findings import LineRange
 from nightledger.facts.lines import diff, is_text, split
 from nightledger.facts.merge import line_by_line, merge
-from nightledger.facts.paths import is_within
 from nightledger.ledger.records import Cause, Change, Entry, EntryKind, Record, Restore
 
 
@@ -259,22 +258,29 @@ def _is_restorable(entry: Entry | None) -> bool:
     return entry is None or entry.stored or entry.is_folder
 
 
-def within_lines(plan: Plan, path: str, lines: LineRange, texts: StoredTexts) -> Plan:
-    """Keep to the changes that touch some lines of a file as it is now."""
-    first, last = lines
-    around = (r for r in plan.restores if is_within(path, r.path))
-    narrowed = (_narrowed(r, first, last, texts) if r.path == path else r for r in around)
+def within_lines(plan: Plan, wanted: Mapping[str, Sequence[LineRange]], texts: StoredTexts) -> Plan:
+    """In these files, keep to the changes that touch some lines of the file as it is now."""
+    narrowed = (
+        _narrowed(r, wanted[r.path], texts) if r.path in wanted else r for r in plan.restores
+    )
     restores = tuple(restore for restore in narrowed if restore.before != restore.after)
+    written = {restore.path for restore in restores}
     conflicts = (
         c
         for c in plan.conflicts
-        if any(c.path == restore.path for restore in restores)
-        and (not c.lines or any(a <= last and first <= b for a, b in c.lines))
+        if c.path not in wanted
+        or (
+            c.path in written and (not c.lines or any(_meets(it, wanted[c.path]) for it in c.lines))
+        )
     )
     return Plan(restores, tuple(conflicts), plan.uncovered)
 
 
-def _narrowed(restore: Restore, first: int, last: int, texts: StoredTexts) -> Restore:
+def _meets(lines: LineRange, others: Iterable[LineRange]) -> bool:
+    return any(lines[0] <= last and first <= lines[1] for first, last in others)
+
+
+def _narrowed(restore: Restore, ranges: Sequence[LineRange], texts: StoredTexts) -> Restore:
     before, after = restore.before, restore.after
     if not before or any(entry and entry.kind != EntryKind.FILE for entry in (before, after)):
         return restore
@@ -286,10 +292,11 @@ def _narrowed(restore: Restore, first: int, last: int, texts: StoredTexts) -> Re
     for a, a_end, b, b_end in reversed(line_by_line(now, wanted)):
         # Lines that come back belong to the line below them, or to the last one.
         top = a + 1 if a < a_end else max(min(a + 1, count), 1)
-        if top <= last and first <= max(a_end, top):
-            if b == b_end:
-                del now[max(a, first - 1) : min(a_end, last)]
-            else:
-                now[a:a_end] = wanted[b:b_end]
+        if b == b_end:
+            now[a:a_end] = [
+                now[at] for at in range(a, a_end) if not _meets((at + 1, at + 1), ranges)
+            ]
+        elif _meets((top, max(a_end, top)), ranges):
+            now[a:a_end] = wanted[b:b_end]
     kept = replace(before, id=texts.put(b"".join(now))) if now or after else None
     return Restore(path=restore.path, before=before, after=kept)

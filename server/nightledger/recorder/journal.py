@@ -4,6 +4,7 @@ import contextlib
 from collections import deque
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from pathlib import Path
 from typing import NamedTuple, Unpack
 
 from nightledger import __version__
@@ -37,7 +38,7 @@ from nightledger.recorder.state import RecorderState
 from nightledger.recorder.texts import TextKeeper
 from nightledger.system.files import keep_private, make_private_folder
 from nightledger.worktree import repair
-from nightledger.worktree.contents import Contents
+from nightledger.worktree.contents import Contents, Growth
 from nightledger.worktree.project import Project
 
 _MAX_UNCOVERED = 500
@@ -94,7 +95,7 @@ class Journal:
             state.pin = state.pin or pins.first_pin(self.finder.read_settings())
             self.finder.observer.progress = progress
             state.tree, state.guards, state.reflog = self.finder.baseline(self.settings)
-            self.finder.observer.progress = None
+            self.finder.observer.progress, self.contents.growth = None, Growth()
             state.agents = state.agents or _hooked_by_the_project(self.project)
             if inherit and writer.head.seq < 0:
                 inherit(self)
@@ -105,6 +106,7 @@ class Journal:
             "the chain's tip was missing, so a cut-off end cannot be ruled out": (
                 writer.tip_lost and not writer.follows
             ),
+            "the recorder died after it had answered a hook": _take(self.answered_early),
             "the stored file contents were missing, so changes may have gone unseen": lost_track,
         }
         for reason in (reason for reason, happened in troubles.items() if happened):
@@ -114,6 +116,11 @@ class Journal:
         if writer.lost_end:
             self._note_lost_end()
         spool_files.lay_in_spares(self.project.folder)
+
+    @property
+    def answered_early(self) -> Path:
+        """This file is there from the answer to a hook until the record of its event."""
+        return self.project.folder / "answered"
 
     @property
     def settings(self) -> Settings:
@@ -178,6 +185,7 @@ class Journal:
             "pin": state.pin,
             "agents": state.agents,
             "reflog": state.reflog,
+            "unjudged": state.unjudged,
         }
         self.append(Kind.OPEN, facts)
         state.tree = tree
@@ -223,7 +231,11 @@ class Journal:
         postponed = {path for call in unseen for path in call.intent.writes or ()}
         postponed -= {claim.path for c in window.calls if c.closing for claim in c.intent.edits}
         return self.finder.look(
-            self.state, self.settings, window, postponed if wait_for_edits else set()
+            self.state,
+            self.settings,
+            window,
+            postponed if wait_for_edits else set(),
+            may_wait=wait_for_edits or len(window.turns) > 1,
         )
 
     def observe(
@@ -306,6 +318,13 @@ class Journal:
             for name in sorted(over, key=lambda n: sessions[n].last_seen)[:-_MAX_ENDED_SESSIONS]:
                 if name != record.session:
                     del sessions[name]
+
+
+def _take(marker: Path) -> bool:
+    was_there = marker.exists()
+    if was_there:
+        marker.unlink()
+    return was_there
 
 
 def _hooked_by_the_project(project: Project) -> tuple[str, ...]:

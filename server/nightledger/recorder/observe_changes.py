@@ -1,7 +1,7 @@
 """Look at the worktree, and work out the facts about whatever has changed."""
 
 import functools
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 
 from nightledger.facts.changes import Attributor
@@ -13,6 +13,7 @@ from nightledger.names import SETTINGS_FILE
 from nightledger.policy.settings import Settings
 from nightledger.recorder import pins, restore_hooks
 from nightledger.recorder.detours import Detours
+from nightledger.recorder.half_written import half_written
 from nightledger.recorder.new_record import NewFacts
 from nightledger.recorder.rule_files import MAX_READ_BYTES, RuleFiles, by_agent, cause_for
 from nightledger.recorder.sources import SourceTracker
@@ -27,6 +28,8 @@ from nightledger.worktree.project import Project
 from nightledger.worktree.sparse import SparseCheckout
 from nightledger.worktree.watcher import start_watcher
 
+_MANY_FILES = 25
+
 
 class ChangeFinder:
     def __init__(self, project: Project, contents: Contents, keys: Keys, *, watch: bool) -> None:
@@ -36,6 +39,8 @@ class ChangeFinder:
         self.observer = Observer(
             project, contents, self.watcher, [*private, *restore_hooks.private_files()]
         )
+        # Called once the contents are stored, if working out their causes will take long.
+        self.on_stored: Callable[[], None] | None = None
         self._sparse = SparseCheckout(project, contents)
         self.sources = SourceTracker(project, contents, self.observer)
         self._hook_settings = restore_hooks.guarded_parts(project.root)
@@ -67,8 +72,15 @@ class ChangeFinder:
         return guards, self._history.position()
 
     def look(
-        self, state: RecorderState, settings: Settings, window: Window, postponed: set[str]
+        self,
+        state: RecorderState,
+        settings: Settings,
+        window: Window,
+        postponed: set[str],
+        *,
+        may_wait: bool,
     ) -> NewFacts:
+        """With `may_wait`, a file that is half written is left for a later look too."""
         thorough = not self.observer.watched
         named = (claim.path for call in window.calls for claim in call.intent.edits)
         observation = self.observer.observe(
@@ -78,6 +90,12 @@ class ChangeFinder:
             also=named,
         )
         self._sparse.account_for(state.tree, observation, int(state.last_time * 1e9))
+        if self.on_stored and _is_long_work(window, observation.found):
+            self.on_stored()
+        if may_wait:
+            postponed = postponed | half_written(
+                window, state.tree, observation.found, self._contents
+            )
         for path in postponed:
             observation.found.pop(path, None)
         self.observer.revisit_later(postponed)
@@ -102,6 +120,8 @@ class ChangeFinder:
                 found["changes"] = attributor.changes(
                     state.tree, observation.found, observation.revealed
                 )
+            if attributor.judge.assumed:
+                found["unjudged"] = attributor.judge.assumed
         rewound = bool(steps) and all(step.rewinds for step in steps)
         changes = found.get("changes", ())
         if note := self.sources.with_changes(window, state.tree, changes, rewound=rewound):
@@ -223,6 +243,12 @@ class ChangeFinder:
         checked_out = state.tree if self._history.position() != state.reflog else {}
         restored = restore_hooks.restore(self._project, state.agents, guards, digests, checked_out)
         return [*guards, *restored]
+
+
+def _is_long_work(window: Window, found: Mapping[str, Entry | None]) -> bool:
+    """New settings are news for the hook's reply, and a job must be found while it still runs."""
+    detaches = any(call.closing and call.intent.detaches for call in window.calls)
+    return len(found) >= _MANY_FILES and SETTINGS_FILE not in found and not detaches
 
 
 def _compared(tree: Tree, found: Mapping[str, Entry | None]) -> list[str]:

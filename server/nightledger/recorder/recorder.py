@@ -19,6 +19,7 @@ from nightledger.policy.redaction import preview
 from nightledger.recorder import client, sessions
 from nightledger.recorder.apply_rules import RuleChecker
 from nightledger.recorder.checkouts import NEW_CHAIN, begin_anew, is_new_checkout
+from nightledger.recorder.chores import Judge, SizeKeeper
 from nightledger.recorder.commands import carry_out
 from nightledger.recorder.intake import Intake, Nudge, session_name, task_of
 from nightledger.recorder.journal import Journal, Remembered
@@ -34,6 +35,7 @@ from nightledger.recorder.wire import Request
 from nightledger.system.files import signature_of
 from nightledger.system.locks import BusyError, locked
 from nightledger.system.project_root import tip_path
+from nightledger.worktree import garbage
 from nightledger.worktree.git import GitError
 from nightledger.worktree.project import Project
 
@@ -41,6 +43,8 @@ PROBE_REPLY = "Nightledger received the probe"
 _HOOK_LOCK_SECONDS = 4
 _COMMAND_LOCK_SECONDS = 60
 _LOCK_ROUNDS = 3
+# For so long at a time, work that can wait keeps a hook from being heard.
+_IDLE_SLICE_SECONDS, _COMMAND_SLICE_SECONDS = 0.01, 0.1
 
 
 class Recorder:
@@ -53,12 +57,18 @@ class Recorder:
         self._watch, self._nudge = watch, nudge
         self._intake: Intake | None = None
         self._remembered: Remembered | None = None
+        self._judge, self._sizes = Judge(), SizeKeeper()
+        self._send_early: Callable[[], None] | None = None
+        self._has_recorded = False
         self._spool = Spool(self.project)
         self._key_path, self._git_path = str(signing_path()), str(root / ".git")
         self._surroundings = self._look_around()
 
-    def hook(self, request: Request) -> bytes:
-        """Record an agent's event and give the reply. No failure loses the event silently."""
+    def hook(self, request: Request, send: Callable[[bytes], None] | None = None) -> bytes:
+        """Record an agent's event and give the reply. No failure loses the event silently.
+
+        Where it is known early and much work remains, the reply goes to `send` first.
+        """
         try:
             delivery = delivered(request.agent, request.payload)
         except NightledgerError as error:
@@ -79,6 +89,7 @@ class Recorder:
                 return adapter.render(refusal)
             request = request._replace(agent=event.agent or request.agent)
             is_anew = self._begin_anew(event)
+            self._send_early = send and functools.partial(send, adapter.render(Reply()))
             reply = self._visits.deliver(event, request)
             return adapter.render(_saying(f"Nightledger: {NEW_CHAIN}", reply) if is_anew else reply)
         except Exception as error:
@@ -91,16 +102,27 @@ class Recorder:
 
     def record(self, event: Event, request: Request) -> Reply:
         """In this worktree's ledger."""
-        with self.writing(_HOOK_LOCK_SECONDS):
+        with self.writing(_HOOK_LOCK_SECONDS) as journal:
             assert self._intake
             if event.moment is Moment.PROBE:
                 return Reply(PROBE_REPLY)
-            return self._intake.record(event, request)
+            self._has_recorded = True
+            with self._answering_early(journal, event):
+                return self._intake.record(event, request)
 
     def command(self, command: RecorderCommand, pid: int) -> Answer:
         try:
             with self.writing() as journal:
-                return carry_out(journal, command, pid)
+                is_from_editor = command.saving or command.saved or command.files
+                if not is_from_editor:
+                    self._judge.work(journal, _COMMAND_SLICE_SECONDS)
+                    if journal.state.unjudged:
+                        return Answer(judging=True)
+                answer = carry_out(journal, command, pid)
+                only_looks = not (is_from_editor or command.draft)
+                return answer.model_copy(
+                    update={"judging": only_looks and bool(journal.state.unjudged)}
+                )
         except (NightledgerError, OSError) as error:
             return Answer(error=describe(error), refused=isinstance(error, RefusedError))
 
@@ -126,6 +148,25 @@ class Recorder:
             log_failure(self.project, error)
         return True
 
+    @property
+    def has_chores(self) -> bool:
+        journal = self.journal
+        return bool(journal and (journal.state.unjudged or self._sizes.is_due(journal)))
+
+    def do_chores(self, seconds: float = _IDLE_SLICE_SECONDS) -> None:
+        """A little of the work that no hook should wait for."""
+        try:
+            with self.writing(_IDLE_SLICE_SECONDS) as journal:
+                self._judge.work(journal, seconds)
+                has_thinned = self._sizes.is_due(journal) and self._sizes.work(journal)
+            if has_thinned:
+                store, contents = self.project.store, journal.contents
+                garbage.collect(store, contents, garbage.Liveness(store, contents))
+        except BusyError:
+            return
+        except Exception as error:
+            log_failure(self.project, error)
+
     @contextmanager
     def writing(self, patience: float = _COMMAND_LOCK_SECONDS) -> Iterator[Journal]:
         """Hold the store's lock, with the journal up to date."""
@@ -150,9 +191,35 @@ class Recorder:
 
     def close(self) -> None:
         self._visits.close()
+        if self._has_recorded and self.journal and self._sizes.is_due(self.journal):
+            self.do_chores(0)
         if self.journal and self.project.folder.is_dir():
             self.journal.finder.observer.save_memo()
         self._drop_journal()
+
+    @contextmanager
+    def _answering_early(self, journal: Journal, event: Event) -> Iterator[None]:
+        """The end of a call that was announced has nothing to say, once its files are stored."""
+        send, self._send_early = self._send_early, None
+        session = journal.state.sessions.get(session_name(event.session))
+        ends_a_call = event.outcome and not event.outcome.job and session and session.calls
+        if not (send and ends_a_call):
+            yield
+            return
+        markers = contextlib.ExitStack()
+
+        def answer() -> None:
+            journal.finder.on_stored = None
+            journal.answered_early.touch()
+            markers.callback(journal.answered_early.unlink)
+            send()
+
+        journal.finder.on_stored = answer
+        with markers:
+            try:
+                yield
+            finally:
+                journal.finder.on_stored = None
 
     def _lock(self, patience: float) -> contextlib.ExitStack:
         """While other hooks are taking their turns with it, it is worth waiting for longer."""

@@ -9,6 +9,7 @@ import zlib
 from collections import OrderedDict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 from nightledger.errors import NightledgerError
@@ -17,6 +18,7 @@ from nightledger.system.files import make_private_folder, sync_file, write_atomi
 from nightledger.worktree.git import Git, GitError, GitPipe
 
 SNAPSHOT_VERSION = 1
+LARGE_LOOSE_BYTES = 16_000
 
 # The ledger names the blobs that matter, not refs, so git must never collect any.
 _CONFIG = b"""\
@@ -63,14 +65,21 @@ def flush(paths: Iterable[Path]) -> None:
             sync_file(path)
 
 
+@dataclass
+class Growth:
+    """What has been stored since someone last counted: bytes, and files that are worth packing."""
+
+    size: int = 0
+    large_files: int = 0
+
+
 class Contents:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.git = Git(Path("/"), f"--git-dir={path}")
         self._reader = GitPipe(self.git, "cat-file", "--batch")
         self._importer = GitPipe(self.git, "fast-import", "--quiet", "--depth=0", restarts=False)
-        # About so many bytes have been added, since whoever counts them last took them.
-        self.written = 0
+        self.growth = Growth()
         self._unflushed: list[Path] = []
         self._batched: int | None = None
         self._expected: dict[str, Sequence[str]] = {}
@@ -91,13 +100,14 @@ class Contents:
             self._batched += 1
         if self._batched and self._batched > _LOOSE_PER_BATCH:
             self._importer.send(b"blob\ndata %d\n%s\n" % (len(data), data))
-            self.written += len(data)
+            self.growth.size += len(data)
         elif not (_freshen(path := self.loose_path(blob)) and _read_loose(path) == data):
             path.parent.mkdir(mode=0o700, exist_ok=True)
             packed = zlib.compress(b"blob %d\0%s" % (len(data), data), 1)
             write_atomically(path, packed, 0o400)
             self._unflushed.append(path)
-            self.written += len(packed)
+            self.growth.size += len(packed)
+            self.growth.large_files += len(packed) >= LARGE_LOOSE_BYTES
         self._remember(blob, data)
         return blob
 

@@ -12,15 +12,26 @@ from pathlib import Path
 
 from nightledger.errors import NightledgerError
 from nightledger.ledger.files import first_seq_of, ledger_files
-from nightledger.system.files import Signature, signature_of
+from nightledger.system.files import Signature, read_regular, signature_of
 from nightledger.system.locks import locked
 from nightledger.worktree.contents import Contents
 
+VERSIONS = "pack-versions"
+SHORT_ID = 12
+
+_AS_DIFFERENCES = (
+    "--window=10",
+    "--depth=250",
+    "--window-memory=64m",
+    "--threads=1",
+    "--delta-base-offset",
+)
 _LOCK_SECONDS = 60
 # Hooks wait while files are deleted, so the locks are let go after this many.
 _FILES_PER_HOLD = 500
 _BLOB = re.compile(rb'"([0-9a-f]{40})"')
 _SNAPSHOT = re.compile(rb'"snapshot":"([0-9a-f]{40})"')
+_THINNED = re.compile(rb'"thinned":\{"paths":.*"blobs":\[([0-9a-f",]*)\]')
 _CONTENTS_FROM = re.compile(
     rb'^\{"v":\d+,"seq":\d+,"ts":"[^"]*","kind":"prune".*"contents_from":(\d{1,15})', re.MULTILINE
 )
@@ -34,6 +45,10 @@ class Holder:
     signature: Signature | None
     blobs: dict[str, int]
 
+    @property
+    def size(self) -> int:
+        return sum(self.blobs.values())
+
 
 @dataclass(frozen=True)
 class _Needs:
@@ -46,8 +61,8 @@ class _Needs:
 class Liveness:
     """What the ledgers of a store need. It goes by their text, so a damaged line keeps its blobs.
 
-    A ledger file needs its snapshot and all that its records name. That takes in the tree of a
-    running recorder, which is its last file's snapshot with the changes since.
+    A ledger file needs its snapshot and all that its records name, unless thinned. That takes in
+    the tree of a running recorder, which is its last file's snapshot with the changes since.
     """
 
     def __init__(self, store: Path, contents: Contents) -> None:
@@ -79,7 +94,7 @@ class Liveness:
                 with contextlib.suppress(NightledgerError, ValueError, KeyError):
                     chunks += self._contents.snapshot_chunks(snapshot.decode())
             first = max(map(int, _CONTENTS_FROM.findall(data)), default=0)
-            self._files[file] = _Needs(signature, _blobs_in(data), tuple(chunks), first)
+            self._files[file] = _Needs(signature, _named_in(data), tuple(chunks), first)
         return self._files[file]
 
     def _in_chunk(self, chunk: str) -> frozenset[str]:
@@ -89,37 +104,43 @@ class Liveness:
 
 
 def inventory(contents: Contents) -> list[Holder]:
-    objects, holders = contents.path / "objects", []
-    for path in objects.glob("[0-9a-f][0-9a-f]/[0-9a-f]*"):
+    return [*loose_files(contents), *packs(contents, "pack")]
+
+
+def loose_files(contents: Contents) -> Iterator[Holder]:
+    for path in (contents.path / "objects").glob("[0-9a-f][0-9a-f]/[0-9a-f]*"):
         if signature := signature_of(path):
-            holders.append(Holder(path, signature, {path.parent.name + path.name: signature[2]}))
-    for index in objects.glob("pack/pack-*.idx"):
-        pack = index.with_suffix(".pack")
-        if signature := signature_of(pack):
-            listing = contents.git.run("show-index", stdin=index.read_bytes()).decode()
+            yield Holder(path, signature, {path.parent.name + path.name: signature[2]})
+
+
+def packs(contents: Contents, name: str) -> Iterator[Holder]:
+    for index in (contents.path / "objects").glob(f"pack/{name}-*.idx"):
+        path = index.with_suffix(".pack")
+        if (signature := signature_of(path)) and (data := read_regular(index, sys.maxsize - 1)):
+            listing = contents.git.run("show-index", stdin=data).decode()
             rows = sorted((int(row[0]), row[1]) for row in map(str.split, listing.splitlines()))
             spans = pairwise([*rows, (signature[2], "")])
-            holders.append(Holder(pack, signature, {b: end - at for (at, b), (end, _) in spans}))
-    return holders
+            yield Holder(path, signature, {b: end - at for (at, b), (end, _) in spans})
 
 
 def collect(store: Path, contents: Contents, liveness: Liveness) -> None:
     """The slow work is done while recording goes on. Only the deleting holds the locks."""
-    holders = inventory(contents)
-    live = liveness.of(liveness.kept_files())
-    doomed = [holder for holder in holders if not holder.blobs.keys() <= live]
-    packs = [holder for holder in doomed if holder.path.suffix == ".pack"]
-    repacked = {blob for pack in packs for blob in pack.blobs if blob in live}
-    fresh = _pack(contents, repacked)
-    for start in range(0, len(doomed), _FILES_PER_HOLD):
-        with _all_locked(store):
-            live = liveness.of(liveness.kept_files()) - repacked
-            for holder in doomed[start : start + _FILES_PER_HOLD]:
-                # A recorder may have come to need one of its blobs again meanwhile.
-                is_dead = live.isdisjoint(holder.blobs) and holder.path != fresh
-                if is_dead and signature_of(holder.path) == holder.signature:
-                    _delete(holder.path)
-        time.sleep(0.02)  # A hook that waits for a lock asks for it every few milliseconds.
+    with locked(store / "collect.lock", _LOCK_SECONDS):
+        holders = inventory(contents)
+        live = liveness.of(liveness.kept_files())
+        doomed = [holder for holder in holders if not holder.blobs.keys() <= live]
+        mixed = [holder for holder in doomed if holder.path.suffix == ".pack"]
+        repacked = {blob for holder in mixed for blob in holder.blobs if blob in live}
+        fresh = pack(contents, repacked)
+        for start in range(0, len(doomed), _FILES_PER_HOLD):
+            with _all_locked(store):
+                live = liveness.of(liveness.kept_files()) - repacked
+                for holder in doomed[start : start + _FILES_PER_HOLD]:
+                    # A recorder may have come to need one of its blobs again meanwhile.
+                    is_dead = live.isdisjoint(holder.blobs) and holder.path != fresh
+                    if is_dead and signature_of(holder.path) == holder.signature:
+                        delete(holder.path)
+            time.sleep(0.02)  # A hook that waits for a lock asks for it every few milliseconds.
 
 
 @contextmanager
@@ -131,20 +152,32 @@ def _all_locked(store: Path) -> Iterator[None]:
         yield
 
 
-def _pack(contents: Contents, blobs: Collection[str]) -> Path | None:
+def pack(contents: Contents, blobs: Collection[str]) -> Path | None:
+    """Git tries blobs of like size against each other, which brings a file's versions together."""
     if not blobs:
         return None
-    base = contents.path / "objects" / "pack" / "pack"
+    base = contents.path / "objects" / "pack" / VERSIONS
     names = "".join(f"{blob}\n" for blob in sorted(blobs)).encode()
-    written = contents.git.run("pack-objects", "--quiet", "--window=0", str(base), stdin=names)
+    written = contents.git.run("pack-objects", "--quiet", *_AS_DIFFERENCES, str(base), stdin=names)
     return Path(f"{base}-{written.decode().strip()}.pack")
 
 
-def _delete(path: Path) -> None:
+def delete(path: Path) -> None:
     # The index goes first, as git takes a pack without one for absent.
     for suffix in (".idx", ".rev") if path.suffix == ".pack" else ():
         path.with_suffix(suffix).unlink(missing_ok=True)
     path.unlink(missing_ok=True)
+
+
+def _named_in(ledger: bytes) -> frozenset[str]:
+    """A version that was given up is needed again if a later record names it."""
+    named, start = frozenset[str](), 0
+    for thinning in _THINNED.finditer(ledger):
+        given_up = {*thinning[1].decode().replace('"', "").split(",")}
+        named |= _blobs_in(ledger[start : thinning.start()])
+        named = frozenset(blob for blob in named if blob[:SHORT_ID] not in given_up)
+        start = thinning.end()
+    return named | _blobs_in(ledger[start:])
 
 
 def _blobs_in(data: bytes) -> frozenset[str]:
