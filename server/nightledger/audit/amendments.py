@@ -14,6 +14,8 @@ def as_amended(records: Iterable[Record], amendments: Iterable[Amendment]) -> It
 
 
 def _amended(record: Record, amendments: Sequence[Amendment]) -> Record:
+    no_reformats = {amendment.path for amendment in amendments if amendment.not_a_reformat}
+
     def corrected(path: str, cause: Cause) -> Cause:
         for amendment in amendments:
             if amendment.was == cause and amendment.path in (None, path):
@@ -26,7 +28,8 @@ def _amended(record: Record, amendments: Sequence[Amendment]) -> Record:
             for hunk in change.hunks
         )
         cause = corrected(change.path, change.cause)
-        return change.model_copy(update={"cause": cause, "hunks": hunks})
+        rewords = change.rewords and change.path not in no_reformats
+        return change.model_copy(update={"cause": cause, "hunks": hunks, "rewords": rewords})
 
     facts = record.facts
     update: dict[str, object] = {

@@ -45,6 +45,7 @@ class SessionAudit:
         self.course = RunCourse()
         self.snapshot: str | None = None
         self.opened_at = 0
+        self.thinned: dict[str, int] = {}
         self.agent: str | None = None
         self.models: dict[str, None] = {}
         self.task = Task()
@@ -85,6 +86,8 @@ class SessionAudit:
             self.uncovered = {path: (kind, None) for path, kind in facts.opening.uncovered.items()}
         if facts.pin and self._in_its_file:
             self.pins = [*(self.pins if self.started else ()), (record.seq, facts.pin)]
+        if facts.thinned and self.started and self._in_its_file:
+            self.thinned |= dict.fromkeys(facts.thinned.paths, record.seq)
         if facts.gap and self.session in facts.gap.sessions:
             self.gaps[record.seq] = facts.gap
         self._note_steps(record)

@@ -3,7 +3,7 @@
 import posixpath
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 from nightledger.facts import edits, syntax
@@ -11,8 +11,18 @@ from nightledger.facts.comments import with_new_comments
 from nightledger.facts.hunks import hunks_for, split_strays
 from nightledger.facts.incoming import Incoming
 from nightledger.facts.lines import DiffSpan, diff_lines, is_text, split
+from nightledger.facts.reformats import ReformatJudge
 from nightledger.facts.window import OpenCall, Window, as_origin, cause_of
-from nightledger.ledger.records import MAX_TEXT_LINES, Cause, Change, Entry, EntryKind, Origin, Tree
+from nightledger.ledger.records import (
+    MAX_TEXT_LINES,
+    AssumedReformat,
+    Cause,
+    Change,
+    Entry,
+    EntryKind,
+    Origin,
+    Tree,
+)
 
 _EMPTY_BLOB = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391"
 
@@ -39,6 +49,7 @@ class Attributor:
     blobs: Blobs
     incoming: Callable[[str], Incoming | None]
     secret: bytes
+    judge: ReformatJudge = field(default_factory=ReformatJudge)
 
     def changes(
         self, tree: Tree, found: Mapping[str, Entry | None], revealed: Mapping[str, bool]
@@ -208,18 +219,33 @@ class Attributor:
             return self._change(step, cause)
         edited |= any(window.was_edited(p, suspects) for p in (path, step.source or path))
         text_cause, rewords = window.writer(path), False
-        if syntax.only_reformats(path, old, new):
-            text_cause, rewords = (
-                as_origin(Origin.GENERATED, suspects) if edited else text_cause,
-                True,
-            )
-        elif edited and (fixer := window.claimed_by(Origin.GENERATED, lambda i: i.fixes)):
+        fixer = window.claimed_by(Origin.GENERATED, lambda i: i.fixes) if edited else None
+        reformatter = as_origin(Origin.GENERATED, suspects) if edited else text_cause
+        if fixer != reformatter and self._reformats(
+            step, old, new, reformatter, fixer or text_cause
+        ):
+            text_cause, rewords = reformatter, True
+        elif fixer:
             text_cause, rewords = fixer, True
         if not (is_text(old) and is_text(new)):
             return self._change(step, text_cause)
         if step.source or _mode_changed(step):
             return self._change(step, cause, rest=text_cause, rewords=rewords)
         return self._change(step, text_cause, rewords=rewords)
+
+    def _reformats(
+        self, step: _ChangeStep, old: bytes, new: bytes, assumed: Cause, otherwise: Cause
+    ) -> bool:
+        if not (step.start and step.after and syntax.has_same_substance(old, new)):
+            return False
+        assumption = AssumedReformat(
+            path=step.path,
+            before=step.start.id,
+            after=step.after.id,
+            assumed=assumed,
+            otherwise=otherwise,
+        )
+        return self.judge.holds(old, new, assumption)
 
     def _whole_cause(self, step: _ChangeStep) -> Cause:
         """The cause of all but the text: that the file came, went, moved or changed its mode."""

@@ -206,6 +206,29 @@ class Amendment(Model):
     now: Cause
     path: str | None = None
     withdraws: bool = False
+    not_a_reformat: bool = False
+
+
+class AssumedReformat(Model):
+    """A change that is on record as a reformat, though no parser has confirmed that yet.
+
+    `before` and `after` are blob ids. If it is none, its text has the cause `otherwise`. `seq` is
+    the change's record, where that is not the one with this fact.
+    """
+
+    path: str
+    before: str
+    after: str
+    assumed: Cause
+    otherwise: Cause
+    seq: int | None = None
+
+
+class Thinning(Model):
+    """Versions of `paths` from before this record are given up. Each blob id is cut short."""
+
+    paths: tuple[str, ...]
+    blobs: tuple[str, ...]
 
 
 class Process(Model):
@@ -459,6 +482,9 @@ class Facts(Model):
     amendments: tuple[Amendment, ...] = ()
     commits: tuple[Commit, ...] = ()
     sources: str | None = None
+    unjudged: tuple[AssumedReformat, ...] = ()
+    judged: bool = False
+    thinned: Thinning | None = None
     reflog: Annotated[str, Field(pattern="^[0-9]{1,15}(:|$)")] | None = None
     tests: tuple[CheckRun, ...] = ()
     checks: tuple[CheckRun, ...] = ()

@@ -8,6 +8,7 @@ from nightledger.ledger.own_runs import Proved, Verified
 from nightledger.ledger.records import (
     Amendment,
     Assertion,
+    AssumedReformat,
     CallResult,
     Change,
     Chat,
@@ -23,6 +24,7 @@ from nightledger.ledger.records import (
     Review,
     Rollback,
     Task,
+    Thinning,
     ToolCall,
 )
 from nightledger.ledger.testing import CheckRun, ClosingSummary, Statement
@@ -49,6 +51,9 @@ class NewFacts(TypedDict, total=False):
     amendments: Sequence[Amendment]
     commits: Sequence[Commit]
     sources: str | None
+    unjudged: Sequence[AssumedReformat]
+    judged: bool
+    thinned: Thinning | None
     reflog: str | None
     tests: Sequence[CheckRun]
     checks: Sequence[CheckRun]

@@ -13,6 +13,8 @@ from nightledger.worktree.project import Project
 
 _PATIENCE_SECONDS = 60
 _PING_SECONDS = 3
+# Long enough for a hook that waits for the lock to get it.
+_TURN_SECONDS = 0.02
 
 
 def send(project: Project, command: RecorderCommand) -> Answer:
@@ -21,11 +23,14 @@ def send(project: Project, command: RecorderCommand) -> Answer:
 
         return Answer(seq=append_to_removed(project, command.draft))
     answer = _ask(project, command, _PATIENCE_SECONDS)
+    while answer and answer.judging:
+        answer = _ask(project, command, _PATIENCE_SECONDS)
     if answer is None:
         from nightledger.recorder.recorder import Recorder
 
         with contextlib.closing(Recorder(project.root)) as recorder:
-            answer = recorder.command(command, os.getpid())
+            while (answer := recorder.command(command, os.getpid())).judging:
+                time.sleep(_TURN_SECONDS)
     if answer.error:
         raise (RefusedError if answer.refused else NightledgerError)(answer.error)
     return answer

@@ -43,5 +43,7 @@ class Answer(Model):
     pid: int | None = None
     version: str | None = None
     watching: bool = False
+    # Reformats are still being judged, so the command must be sent again.
+    judging: bool = False
     error: str | None = None
     refused: bool = False

@@ -9,6 +9,8 @@ import select
 import signal
 import socket
 import time
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from nightledger import __version__
@@ -99,7 +101,8 @@ class _Resident:
                 *([self._waiter] if self._waiter else []),
                 *([watcher] if watcher and not self._burst else []),
             ]
-            ready = select.select(sources, [], [], max(self._next_check - time.monotonic(), 0))[0]
+            pause = 0 if self._recorder.has_chores else max(self._next_check - time.monotonic(), 0)
+            ready = select.select(sources, [], [], pause)[0]
             if self._listener in ready:
                 self._answer()
             elif self._waiter and self._waiter in ready:
@@ -107,6 +110,8 @@ class _Resident:
                     self._check_soon()
             elif ready:
                 self._notice_changes()
+            elif self._recorder.has_chores:
+                self._recorder.do_chores()
             if self._running and time.monotonic() >= self._next_check:
                 self._check()
 
@@ -131,11 +136,11 @@ class _Resident:
             connection.settimeout(_READ_SECONDS)
             root, _, data = b"".join(iter(lambda: connection.recv(1 << 20), b"")).partition(b"\0")
             if data and root == os.fsencode(self._root):
-                connection.sendall(self._handle(data))
+                connection.sendall(self._handle(data, partial(_send_early, connection)))
         self._last_request = time.monotonic()
         self._next_check = min(self._next_check, self._last_request + self._poll_seconds())
 
-    def _handle(self, data: bytes) -> bytes:
+    def _handle(self, data: bytes, send: Callable[[bytes], None]) -> bytes:
         """An answer that does not start with `+` makes the sender do the work some other way."""
         try:
             request = Request.decode(data)
@@ -147,7 +152,7 @@ class _Resident:
             return b"-"
         try:
             if request.agent != COMMAND:
-                return b"+" + self._recorder.hook(request)
+                return b"+" + self._recorder.hook(request, send)
             command = RecorderCommand.model_validate(json.loads(request.payload))
             return b"+" + json.dumps(self._command(command, request.pid).model_dump()).encode()
         except Exception as error:
@@ -241,6 +246,12 @@ class _Resident:
         """Changes when the socket or the project is gone, or this package was replaced."""
         address, root = signature_of(self._address), signature_of(self._root)
         return address and address[3], root and root[3], signature_of(client.__file__)
+
+
+def _send_early(connection: socket.socket, reply: bytes) -> None:
+    with contextlib.suppress(OSError):
+        connection.sendall(b"+" + reply)
+        connection.shutdown(socket.SHUT_WR)
 
 
 def _is_newer(sender: str) -> bool:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from nightledger.ledger.actions import EarlierWork
 from nightledger.ledger.records import (
     UNCLAIMED,
+    AssumedReformat,
     Cause,
     Commit,
     Hit,
@@ -79,6 +80,7 @@ class RecorderState:
     # A rollback that has been announced, with the files that it has not been seen to write yet.
     restoring: dict[str, tuple[Restore, Cause]] = field(default_factory=dict)
     settings_changed_at: int | None = None
+    unjudged: list[AssumedReformat] = field(default_factory=list)
     # For each record that changed the settings, the pin before it, in case its cause is amended.
     pins_before: dict[int, Pin] = field(default_factory=dict)
     # For each file of rules, the record of its last change, and its pin before that.
@@ -115,6 +117,11 @@ class RecorderState:
                 self.rule_file_changes[name] = (record.seq, before.get(name))
             self.pin = facts.pin
         self.reflog = facts.reflog or self.reflog
+        if facts.opening or facts.judged:
+            self.unjudged = []
+        self.unjudged += (
+            it.model_copy(update={"seq": it.seq or record.seq}) for it in facts.unjudged
+        )
         if facts.agents is not None:
             self.agents = facts.agents
         if record.session and record.agent:
