@@ -22,6 +22,7 @@ from nightledger.ledger.keys import read_public_key
 from nightledger.ledger.receipt import Receipt
 from nightledger.policy.globs import glob_problem
 from nightledger.policy.settings import Settings
+from nightledger.review import further_findings
 from nightledger.store import pull_request
 from nightledger.store.pull_request import Brought, Key
 from nightledger.store.store import Store
@@ -115,7 +116,15 @@ class _Gate:
         if not gate.needs_receipt(self._settings.require_receipt, *self._branch_and_authors()):
             return GateDecision("not-required", _NO_CHAIN, (), len(deltas))
         findings = gate.receipt_findings(deltas, (), self._settings, self._checkout.read_small)
-        return GateDecision("none", _NO_CHAIN, in_report_order(findings), len(deltas))
+        return GateDecision("none", _NO_CHAIN, self._completed([*findings], deltas), len(deltas))
+
+    def _completed(
+        self, findings: Sequence[Finding], deltas: Sequence[Delta], receipts: Sequence[Receipt] = ()
+    ) -> tuple[Finding, ...]:
+        further = further_findings(
+            self._checkout, self._base, deltas, receipts, self._settings, findings
+        )
+        return in_report_order((*findings, *further))
 
     def _beside(self, named: Brought) -> list[Brought]:
         """A branch that is stacked on another brings that one's receipt too."""
@@ -127,7 +136,8 @@ class _Gate:
         chain, findings = pull_request.judge_receipts(
             self._checkout, deltas, brought, self._settings, self._keys
         )
-        return GateDecision("receipt", chain, in_report_order(findings), len(deltas))
+        completed = self._completed(findings, deltas, pull_request.sound(brought))
+        return GateDecision("receipt", chain, completed, len(deltas))
 
     def _by_store(self, project: Project) -> GateDecision:
         """What a receipt would say if it were written now, uncommitted work included."""
@@ -147,8 +157,9 @@ class _Gate:
             )
             known = {(finding.key, finding.path) for finding in findings}
             findings += [f for f in found if (f.key, f.path) not in known]
-        changed = {delta.path for deltas in states for delta in deltas}
-        return GateDecision("store", chain, in_report_order(findings), len(changed))
+        changed = {delta.path: delta for deltas in reversed(states) for delta in deltas}
+        completed = self._completed(findings, [*changed.values()], [vouched.receipt])
+        return GateDecision("store", chain, completed, len(changed))
 
     def _by_nightwatch(self, ledger: Path, data: bytes) -> GateDecision:
         own = {self._path_holding(ledger, data)}
@@ -156,8 +167,10 @@ class _Gate:
         head = read_regular(sidecar, 200)
         if head and nightwatch.parse_head(head):
             own.add(self._path_holding(sidecar, head))
-        paths = [delta.path for delta in self._chosen(self._committed) if delta.path not in own]
-        return _by_nightwatch(ledger, data, paths, self._settings, self._keys)
+        deltas = [delta for delta in self._chosen(self._committed) if delta.path not in own]
+        paths = [delta.path for delta in deltas]
+        decision = _by_nightwatch(ledger, data, paths, self._settings, self._keys)
+        return replace(decision, findings=self._completed(decision.findings, deltas))
 
     def _path(self, file: Path) -> str:
         return os.path.relpath(file.parent.resolve() / file.name, self._checkout.root)

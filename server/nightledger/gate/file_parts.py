@@ -13,7 +13,7 @@ from nightledger.facts.hunks import hunks_for, line_keys
 from nightledger.facts.incoming import bare
 from nightledger.facts.lines import diff_lines
 from nightledger.gate.branch_texts import ABSENT, BranchTexts, Content
-from nightledger.ledger.deltas import Delta
+from nightledger.ledger.deltas import SUBMODULE, Delta
 from nightledger.ledger.receipt import UNSEEN, ReceiptPart
 from nightledger.ledger.records import PERSONAL, Origin
 
@@ -47,6 +47,9 @@ class ShareFinder:
 
     def shares(self, delta: Delta) -> Shares:
         """What only arrived here, as by a merge, may have been written in another worktree."""
+        if delta.after and delta.after.mode == SUBMODULE:
+            reviewed = (it.submodules.get((delta.path, delta.after.id)) for it in self._replays)
+            return Shares(of_the_file=(next(filter(None, reviewed), _NOBODY),))
         content = self._texts.in_git(delta.path, delta.after)
         shares = self._by(self._replays[0], delta, content)
         for replay in self._replays[1:]:

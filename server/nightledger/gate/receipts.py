@@ -20,6 +20,7 @@ from nightledger.recorder import remote
 from nightledger.recorder.own_output import save_report
 from nightledger.recorder.people import require_person
 from nightledger.recorder.requests import RecorderCommand
+from nightledger.review import further_findings
 from nightledger.store import pull_request
 from nightledger.store.store import Store
 from nightledger.system.files import read_regular, rewrite
@@ -75,6 +76,8 @@ def write_receipt(
         brought += pull_request.receipts_in(checkout, vouched.committed)
         keys = pull_request.trusted_keys(settings)
         chain, findings = pull_request.judge_receipts(checkout, deltas, brought, settings, keys)
+        receipts = pull_request.sound(brought)
+        findings += further_findings(checkout, base, deltas, receipts, settings, findings)
     outlook = GateDecision(
         "receipt", chain, in_report_order(findings), len(deltas), base.name, base.head
     )

@@ -1,11 +1,14 @@
 """The gate's decision, for people and as JSON."""
 
 from nightledger.audit.branches.gate import GateDecision
-from nightledger.audit.findings import Severity
+from nightledger.audit.findings import Finding, Severity
 from nightledger.report.as_json import Json, verdict_json
 from nightledger.report.catalogue import Catalogue
 from nightledger.report.document import Document, Heading, Line, Paragraph, span
 from nightledger.report.findings import finding_blocks
+
+# Warnings that say nothing against the agent's work.
+_ROUTINE = ("gate.human", "gate.idle", "gate.key.unchecked")
 
 
 def decision_json(decision: GateDecision, words: Catalogue) -> Json:
@@ -24,13 +27,17 @@ def decision_document(decision: GateDecision, words: Catalogue) -> Document:
     files = words.text("gate.files", count=decision.changed)
     if decision.base:
         files = words.text("gate.against", files=files, base=decision.base)
-    blocks: Document = [
-        Paragraph(_outcome(decision, words)),
-        Paragraph(words.line(f"gate.evidence.{decision.evidence}", files=files)),
-    ]
-    if decision.findings:
-        blocks.append(Heading(words.text("heading.findings")))
-    return blocks + finding_blocks(decision.findings, words)
+    worst_first = sorted(decision.findings, key=lambda it: it.severity is not Severity.ERROR)
+    urgent = [finding for finding in worst_first if _is_urgent(finding)]
+    rest = [finding for finding in worst_first if not _is_urgent(finding)]
+    blocks: Document = [Paragraph(_outcome(decision, words))]
+    for key, findings in (("gate.read-first", urgent), ("gate.also", rest)):
+        blocks += [Heading(words.text(key)), *finding_blocks(findings, words)] if findings else []
+    return [*blocks, Paragraph(words.line(f"gate.evidence.{decision.evidence}", files=files))]
+
+
+def _is_urgent(finding: Finding) -> bool:
+    return finding.severity is not Severity.INFO and finding.key not in _ROUTINE
 
 
 def _outcome(decision: GateDecision, words: Catalogue) -> Line:

@@ -14,6 +14,7 @@ from nightledger.audit.branches.replay import WorktreeReplay, paths_behind
 from nightledger.errors import NightledgerError
 from nightledger.gate.branch_texts import BranchTexts
 from nightledger.gate.file_parts import ShareFinder, Shares, parts_of
+from nightledger.gate.open_findings import open_findings
 from nightledger.ledger.deltas import Delta
 from nightledger.ledger.keys import load_keys
 from nightledger.ledger.receipt import (
@@ -80,6 +81,10 @@ def vouch(store: Store, checkout: Checkout, base: Base, leave_out: str | None = 
     made = commits_named(checkout.git, {c.id for r in records for c in r.facts.commits})
     by_agents = {commit.mark for commit in made}
     commits = commits_in(checkout.git, f"{base.fork}..{base.head}")
+    marks = {commit.mark for commit in commits}
+    committers = {
+        r.session for r in records if r.session and marks & {c.mark for c in r.facts.commits}
+    }
     summary = Summary(
         created=timestamp(),
         version=__version__,
@@ -93,6 +98,7 @@ def vouch(store: Store, checkout: Checkout, base: Base, leave_out: str | None = 
         sessions=_sessions(records, sessions),
         commits={commit.mark: commit.mark in by_agents for commit in commits},
         tests=_last_run(records, sessions),
+        findings=open_findings(ledgers, sessions | committers, paths),
     )
     return Vouched(Receipt(summary, tuple(files)), committed, disk)
 

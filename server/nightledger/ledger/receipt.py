@@ -57,6 +57,17 @@ class LastRun(Model):
     outcome: str
 
 
+class OpenFinding(Model):
+    """A finding above info that nobody had accepted. `record` is its number in the ledger."""
+
+    code: str
+    kind: str | None = None
+    path: str | None = None
+    lines: _Ranges = ()
+    session: str | None = None
+    record: int | None = None
+
+
 class Summary(Model):
     """`commits` says, by each commit's mark, whether a session made it."""
 
@@ -68,6 +79,7 @@ class Summary(Model):
     sessions: tuple[ReceiptSession, ...] = ()
     commits: dict[str, bool] = {}
     tests: LastRun | None = None
+    findings: tuple[OpenFinding, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -33,25 +33,28 @@ class ReceiptReader:
         if head != self._head:
             self._head = head
             try:
-                self._debrief, self._sessions = _read(root) if head else (None, [])
+                self._debrief, self._sessions = _read(root, own_sessions) if head else (None, [])
             except NightledgerError:
                 self._debrief = None  # `attest` says why it cannot tell.
         return None if {*self._sessions} & {*own_sessions} else self._debrief
 
 
-def _read(root: Path) -> tuple[Debrief | None, list[str]]:
-    # It loads the YAML parser, which would slow every `status`.
+def _read(root: Path, own_sessions: Collection[str]) -> tuple[Debrief | None, list[str]]:
+    # They load the YAML parser and the detectors, which would slow every `status`.
+    from nightledger.review.branch_findings import further_findings
     from nightledger.store import pull_request
 
     with pull_request.checkout_around(root, None) as (checkout, base):
         deltas = checkout.committed(base)
         brought = pull_request.receipts_in(checkout, deltas)
-        if not brought:
+        receipts = pull_request.sound(brought)
+        sessions = [session for receipt in receipts for session in receipt.summary.sessions]
+        if not brought or any(session.id in own_sessions for session in sessions):
             return None, []
         settings = pull_request.base_settings(checkout, base)
         keys = pull_request.trusted_keys(settings)
         chain, findings = pull_request.judge_receipts(checkout, deltas, brought, settings, keys)
-    sessions = [s for receipt in pull_request.sound(brought) for s in receipt.summary.sessions]
+        findings += further_findings(checkout, base, deltas, receipts, settings, findings)
     # That the base lists no key is a matter of the set-up, not of this branch.
     unchecked = pull_request.unchecked_key(None).key
     debrief = Debrief(

@@ -11,16 +11,22 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from nightledger.audit.branches import gate
 from nightledger.audit.findings import Code, Finding, Severity
 from nightledger.errors import NightledgerError
+from nightledger.facts.paths import is_named
 from nightledger.ledger import receipt_file
 from nightledger.ledger.chain import ChainReport, ChainState, key_id
-from nightledger.ledger.deltas import REGULAR, Delta
+from nightledger.ledger.deltas import REGULAR, SUBMODULE, Delta
 from nightledger.ledger.key_text import parse_key
 from nightledger.ledger.receipt import Receipt
 from nightledger.ledger.receipt_file import OpenedReceipt, open_receipt
+from nightledger.ledger.records import Pin
 from nightledger.names import RECEIPTS_FOLDER, SETTINGS_FILE
+from nightledger.policy.rulebook import Rulebook, rulebook_of
+from nightledger.policy.rules import PACK_PREFIX, RuleFile
 from nightledger.policy.settings import Settings
 from nightledger.policy.settings_text import parse_settings
+from nightledger.policy.yaml_text import parse
 from nightledger.worktree.branch import Base, Checkout
+from nightledger.worktree.git import Git
 from nightledger.worktree.project import Project
 from nightledger.worktree.uncommitted import on_disk
 
@@ -58,6 +64,21 @@ def base_settings(checkout: Checkout, base: Base) -> Settings:
         return parse_settings(checkout.read_small(blob) or b"") if blob else Settings()
     except NightledgerError as error:
         raise NightledgerError(f"In the base {base.name}: {error}. Fix it there.") from None
+
+
+def base_rulebook(checkout: Checkout, base: Base, settings: Settings) -> Rulebook:
+    """The project's rules as the base has them. A user's own are no part of a clone."""
+    included = {}
+    for name in (name for name in settings.include if not name.startswith(PACK_PREFIX)):
+        blob = checkout.blob_at(base.tip, name)
+        try:
+            if blob is None:
+                raise NightledgerError(f"{name} is included in the settings, but not committed")
+            rules = parse(checkout.read_small(blob) or b"", RuleFile, name)
+        except NightledgerError as error:
+            raise NightledgerError(f"In the base {base.name}: {error}. Fix it there.") from None
+        included[name] = Pin(settings=rules.pinned())
+    return rulebook_of(Pin(settings=settings.pinned(), included=included))
 
 
 def trusted_keys(settings: Settings) -> list[Key]:
@@ -142,3 +163,19 @@ def differing_paths(project: Project) -> set[str]:
     with contextlib.suppress(NightledgerError), contextlib.closing(Checkout(project.root)) as here:
         return {delta.path for delta in on_disk(here, here.base(None))}
     return set()
+
+
+def submodules_at(project: Project, paths: Sequence[str]) -> dict[str, str]:
+    """The commit of each submodule that is named, or that the branch changes in a named folder."""
+    folders = [path for path in paths if (project.root / path).is_dir()]
+    commits: dict[str, str] = {}
+    if not folders:
+        return commits
+    for path in folders:
+        if path and (project.root / path / ".git").exists():
+            commits[path] = Git(project.root / path).ask("rev-parse", "HEAD") or ""
+    with contextlib.suppress(NightledgerError), contextlib.closing(Checkout(project.root)) as here:
+        for path, _, after in on_disk(here, here.base(None)):
+            if after and after.mode == SUBMODULE and is_named(path, folders):
+                commits[path] = after.id
+    return commits

@@ -2,7 +2,7 @@
 
 import os
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -96,6 +96,14 @@ class Checkout:
     def read(self, blob: Blob) -> bytes | None:
         """None for a submodule, and for content that is not in the clone."""
         return None if blob.mode == SUBMODULE else self._blobs.read_blob(blob.id)
+
+    def sizes(self, blobs: Iterable[Blob]) -> dict[str, int]:
+        """By id, for those that are in the clone."""
+        names = "".join(f"{blob.id}\n" for blob in blobs).encode()
+        answers = map(
+            bytes.split, self.git.run("cat-file", "--batch-check", stdin=names).splitlines()
+        )
+        return {fields[0].decode(): int(fields[2]) for fields in answers if len(fields) == 3}
 
     def is_large(self, blob: Blob) -> bool:
         return int(self.git.ask("cat-file", "-s", blob.id) or 0) > MAX_BLOB_BYTES

@@ -10,7 +10,7 @@ from nightledger.audit.findings import Code, Finding, LineRange, Severity, Verdi
 from nightledger.audit.record_findings import chain_findings
 from nightledger.ledger.chain import ChainReport
 from nightledger.ledger.deltas import EXECUTABLE, REGULAR, Blob, Delta
-from nightledger.ledger.receipt import UNSEEN, Receipt, ReceiptFile, ReceiptPart
+from nightledger.ledger.receipt import UNSEEN, OpenFinding, Receipt, ReceiptFile, ReceiptPart
 from nightledger.ledger.records import PERSONAL, UNCLAIMED, Origin
 from nightledger.ledger.testing import Outcome
 from nightledger.names import SETTINGS_FILE
@@ -19,6 +19,12 @@ from nightledger.policy.settings import GeneratedRule, RequireReceipt, Settings
 
 # Gives a blob's bytes, or None where they cannot be had.
 Read = Callable[[Blob], bytes | None]
+# What the gate and a debrief call by different codes.
+_SAME_AS = {Code.UNDECLARED_CHANGE: Code.UNCLAIMED_CHANGE}
+_SHORTCUTS = (
+    *("hardcoded-result", "expectation-changed", "check-silenced", "error-swallowed"),
+    *("check-loosened", "hook-skipped", "stub"),
+)
 
 
 @dataclass(frozen=True)
@@ -61,32 +67,78 @@ def rule_names(rules: Iterable[GeneratedRule], path: str) -> tuple[str, ...]:
     )
 
 
-def receipt_findings(
-    deltas: Sequence[Delta], receipts: Sequence[Receipt], settings: Settings, read: Read
-) -> Iterator[Finding]:
-    """Where several receipts vouch for a change, the latest counts."""
-    latest_first = sorted(receipts, key=lambda receipt: receipt.summary.created, reverse=True)
+def vouched_files(
+    deltas: Sequence[Delta], receipts: Sequence[Receipt], read: Read
+) -> dict[str, tuple[ReceiptFile, Receipt]]:
+    """The entry that vouches for each change that has one. Of several, the latest counts."""
     entries: dict[str, list[tuple[ReceiptFile, Receipt]]] = {}
-    for receipt in latest_first:
+    for receipt in _latest_first(receipts):
         for file in receipt.files:
             entries.setdefault(file.path, []).append((file, receipt))
     deleted = {delta.path: delta.before for delta in deltas if delta.after is None}
-    unmatched, moved = [], set()
+    vouched = {}
     for delta in deltas:
-        for file, receipt in entries.get(delta.path, ()):
-            if _vouches(file, delta, deleted, read):
-                moved.add(file.source)
-                yield from _part_findings(file, receipt, settings, placed=file.after == delta.after)
-                break
-        else:
-            unmatched.append(delta)
-    for delta in unmatched:
-        if not (delta.after is None and delta.path in moved):
-            key = "changed" if delta.path in entries else "uncovered" if receipts else "no-receipt"
+        fitting = (
+            it for it in entries.get(delta.path, ()) if _vouches(it[0], delta, deleted, read)
+        )
+        if entry := next(fitting, None):
+            vouched[delta.path] = entry
+    return vouched
+
+
+def receipt_findings(
+    deltas: Sequence[Delta], receipts: Sequence[Receipt], settings: Settings, read: Read
+) -> Iterator[Finding]:
+    vouched = vouched_files(deltas, receipts, read)
+    moved = {file.source for file, _ in vouched.values()}
+    named = {file.path for receipt in receipts for file in receipt.files}
+    for delta in deltas:
+        if delta.path in vouched:
+            file, receipt = vouched[delta.path]
+            yield from _part_findings(file, receipt, settings, placed=file.after == delta.after)
+        elif not (delta.after is None and delta.path in moved):
+            key = "changed" if delta.path in named else "uncovered" if receipts else "no-receipt"
             yield from undeclared(delta.path, key, settings)
-    tests = latest_first[0].summary.tests if receipts else None
+    tests = _latest_first(receipts)[0].summary.tests if receipts else None
     if tests and tests.outcome == Outcome.FAILED:
         yield failing_tests()
+
+
+def carried_findings(receipts: Sequence[Receipt], known: Iterable[Finding]) -> Iterator[Finding]:
+    """The open findings of each session by its latest receipt, less those that are `known`."""
+    said = {
+        (_SAME_AS.get(f.code, f.code), f.path, f.kind)
+        for f in known
+        if f.severity is not Severity.INFO
+    }
+    told: set[str | None] = set()
+    for summary in (receipt.summary for receipt in _latest_first(receipts)):
+        for it in summary.findings:
+            if it.session not in told and (it.code, it.path, it.kind) not in said:
+                yield _from_receipt(it)
+        told |= {*(it.id for it in summary.sessions), *(it.session for it in summary.findings)}
+
+
+def is_accepted(
+    finding: Finding, deltas: Sequence[Delta], vouched: Mapping[str, tuple[ReceiptFile, Receipt]]
+) -> bool:
+    """Whether a person has accepted the lines that it is about, or else all of the file."""
+    files = (file for file, _ in vouched.values() if finding.path in (file.path, file.source))
+    if (file := next(files, None)) is None:
+        return False
+    is_placed = any((it.path, it.after) == (finding.path, file.after) for it in deltas)
+
+    def near(margin: int) -> list[ReceiptPart]:
+        spans = [(first - margin, last + margin) for first, last in finding.lines if is_placed]
+        return [
+            part
+            for part in file.parts
+            for a, b in (*part.lines, *part.removed_at)
+            if any(a <= last and first <= b for first, last in spans)
+        ]
+
+    parts = near(0) or near(1) or file.parts
+    return bool(parts) and all(part.accepted for part in parts)
 
 
 def undeclared(path: str, key: str, settings: Settings) -> Iterator[Finding]:
@@ -111,6 +163,30 @@ def damage_findings(chain: ChainReport, path: str | None) -> list[Finding]:
         for finding in chain_findings(chain)
         if chain.damage
     ]
+
+
+def _latest_first(receipts: Iterable[Receipt]) -> list[Receipt]:
+    return sorted(receipts, key=lambda receipt: receipt.summary.created, reverse=True)
+
+
+def _from_receipt(found: OpenFinding) -> Finding:
+    if found.code == Code.SHORTCUT and found.kind in _SHORTCUTS:
+        code, key, detail = Code.SHORTCUT, f"shortcut.{found.kind}.reported", None
+    elif found.code in {*Code} - {Code.SHORTCUT}:
+        code, key, detail = Code(found.code), f"about.{found.code}", found.kind
+    else:
+        code, key, detail = Code.NOT_COVERED, "about.unknown", found.kind or found.code
+    return Finding(
+        code,
+        key,
+        {"detail": f" ({detail})" if detail else ""},
+        found.path,
+        _joined(found.lines),
+        found.record,
+        found.session,
+        level=Severity.WARNING,
+        advice_key="gate.open",
+    )
 
 
 def _vouches(

@@ -42,6 +42,8 @@ class WorktreeReplay:
         self._rules: Sequence[GeneratedRule] = ()
         self._rules_behind: dict[tuple[int, str], tuple[str, ...]] = {}
         self._call_ended_by: dict[int, int] = {}
+        # No record has a submodule's commit, but a review that names it. By path and commit.
+        self.submodules: dict[tuple[str, str], Author] = {}
 
     def begin(self, tree: Mapping[str, Entry], guards: Mapping[str, str]) -> None:
         """Start from what was there when the ledger began."""
@@ -63,6 +65,10 @@ class WorktreeReplay:
             self._call_ended_by[seq] = facts.result.call
         if review := facts.review:
             self._reviews.add(review, {self._call_ended_by.get(n, n) for n in review.seqs})
+            author = Author(Origin.SHELL, accepted=review.accepted, declared=review.why)
+            for named in review.submodules.items():
+                if review.accepted or named not in self.submodules:
+                    self.submodules[named] = author
 
     def author(self, path: str, mark: Mark | None, line_id: int = 0) -> Author:
         """No mark stands for what the file had when the ledger began."""
