@@ -7,7 +7,7 @@ import threading
 import httpx  # noqa: F401 - Loading it is slow, and must not count against a rule's time limit.
 import pytest
 
-from nightledger.policy.classifier import forbidden_host
+from nightledger.policy.classifier import _STAYING, forbidden_host
 from nightledger.policy.rules import Llm
 from tests.policy.hooks import Trial, rule
 from tests.policy.servers import serving
@@ -79,8 +79,9 @@ def test_when_it_is_down_the_rule_says_what_happens(ollama, tmp_path, options, s
     assert not any("cloud" in request["model"] for request in ollama.requests)
 
 
-def test_a_request_that_is_too_late_stays_open_so_that_the_model_loads(tmp_path, monkeypatch):
-    monkeypatch.setattr("nightledger.policy.classifier._STAYING", threading.Lock())
+def test_a_request_that_is_too_late_stays_open_so_that_the_model_loads(tmp_path):
+    with _STAYING:
+        pass  # No earlier test's request is open any more.
     with socket.create_server(("127.0.0.1", 0)) as loading:
         cold = Ollama()
         cold.url = f"http://127.0.0.1:{loading.getsockname()[1]}"

@@ -91,6 +91,8 @@ class Finding:
     records: tuple[int, ...] = ()
     branch: str | None = None
     worktree: str | None = None
+    # Names other advice than its own, for a reader who does not have the ledger.
+    advice_key: str | None = None
 
     @property
     def is_here(self) -> bool:

@@ -408,7 +408,7 @@ class Review(Model):
 
     `baselines` has a keyed digest for each of its pinned files that differs from the manifest.
     It may be narrowed: to `only_session`, to `lines` of the file with the blob id `content`, or
-    to the findings with some `codes` at its records.
+    to the findings with some `codes` at its records. `submodules` has the commit of each.
     """
 
     accepted: bool
@@ -421,6 +421,7 @@ class Review(Model):
     lines: tuple[int, int] | None = None
     content: str | None = None
     codes: tuple[str, ...] = ()
+    submodules: dict[str, str] = {}
 
     def covers(self, *, named: bool, numbered: bool) -> bool:
         """With both paths and records, only what those records did to those paths."""

@@ -22,7 +22,7 @@ def advice_on(findings: Sequence[Finding], words: Catalogue, key: str | None = N
     place = f"--worktree {shlex.quote(first.worktree)}" if first.worktree else ""
     accept = [*named, *(f"--seq {seq}" for seq in seqs)]
     undo = [*(f"--only {seq}" for seq in seqs), *(f"--path {path}" for path in named)]
-    own = f"advice.{first.key}"
+    own = f"advice.{first.advice_key or first.key}"
     return words.line(
         key or (own if own in words else f"advice.{first.code}"),
         path=" ".join(paths),
