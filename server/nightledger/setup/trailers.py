@@ -33,6 +33,17 @@ def remove(project: Project) -> list[str]:
     return names
 
 
+def check(project: Project) -> list[tuple[str, str | None]]:
+    """For `doctor`, if trailers were asked for: how they stand, and the fix if one is needed."""
+    if not (project.repository and trailer_hook.is_wanted(project.repository)):
+        return []
+    name = _ledger_name(project, project.repository, trailer_hook.hook_file(project))
+    if trailer_hook.is_in_place(project):
+        return [(name, None)]
+    problem = f"commits get none, because {name} was replaced or git no longer runs it"
+    return [(problem, "Run `nightledger init --trailers` again.")]
+
+
 def _ledger_name(project: Project, repository: Repository, file: Path) -> str:
     if file.parent == repository.common_dir / "hooks":
         return f".git/hooks/{file.name}"
