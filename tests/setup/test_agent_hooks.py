@@ -113,8 +113,8 @@ def test_comments_in_geminis_settings_stay(tmp_path, text):
 
 
 def test_a_file_that_cannot_be_changed_is_named_and_left_alone(repo):
-    repo.write(".gemini/settings.json", text := '{"hooks": {\n// "AfterTool": []\n}}')
-    assert "comments within" in repo.says("init", "--agent", "codex", "gemini", status=2)
+    repo.write(".gemini/settings.json", text := '{"hooks": {\n"AfterTool": [\n}}')
+    assert "not valid JSON" in repo.says("init", "--agent", "codex", "gemini", status=2)
     assert (repo.read(".gemini/settings.json"), (repo / ".codex").exists()) == (text, False)
 
     repo.run("init", "--agent", "codex", "cursor")

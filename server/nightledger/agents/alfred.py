@@ -54,7 +54,8 @@ class _HookList(HookFiles):
         remaining = document | {"hooks": _others(document)}
         if remaining == document:
             return False
-        if remaining == {"hooks": []} and not path.is_symlink():
+        is_empty = remaining == {"hooks": []} and not settings_files.holds_users_text(original)
+        if is_empty and not path.is_symlink():
             path.unlink()
         else:
             settings_files.write(path, original, remaining)

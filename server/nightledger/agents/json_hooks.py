@@ -107,7 +107,7 @@ class JsonHooks(HookFiles):
         document["hooks"] = hooks
         if not hooks:
             del document["hooks"]
-        is_empty = document in ({}, _VERSION) and not settings_files.holds_comments(original)
+        is_empty = document in ({}, _VERSION) and not settings_files.holds_users_text(original)
         if is_empty and not path.is_symlink():
             path.unlink()
         else:

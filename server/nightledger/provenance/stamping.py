@@ -7,16 +7,17 @@ from pathlib import Path
 
 from nightledger.errors import NightledgerError, RefusedError
 from nightledger.ledger.files import ledger_files, parse_record, split_lines
+from nightledger.provenance.empty_message import may_abort
 from nightledger.provenance.trailers import trailers_for
 from nightledger.recorder import remote
 from nightledger.recorder.requests import RecorderCommand
 from nightledger.system import processes
+from nightledger.worktree.git import Git
 from nightledger.worktree.project import Project
 from nightledger.worktree.trailer_hook import repository_for_trailers
 
 # While git replays commits, they keep what they had: it may be a person's work that is replayed.
-_REPLAYING = ("CHERRY_PICK_HEAD", "rebase-merge", "rebase-apply")
-_SCISSORS = b" ------------------------ >8 ------------------------"
+_REPLAYING = ("rebase-merge", "rebase-apply")
 
 
 def calling_session(project: Project) -> str | None:
@@ -39,26 +40,26 @@ def calling_session(project: Project) -> str | None:
     return None
 
 
-def stamp(message: Path) -> None:
+def stamp(message: Path, source: str | None = None) -> None:
     project = Project.around(Path.cwd() / os.environ.get("GIT_PREFIX", ""))
     repository = repository_for_trailers(project)
-    if any((repository.git_dir / name).exists() for name in _REPLAYING) or _is_empty(message):
+    git = project.git()
+    if any((repository.git_dir / name).exists() for name in _REPLAYING):
+        return
+    if git.ask("rev-parse", "-q", "--verify", "CHERRY_PICK_HEAD"):
+        return
+    if may_abort(git, os.fsdecode(message.read_bytes()), source):
         return
     if session := calling_session(project):
         trailers = (f"--trailer={line}" for line in trailers_for(session, os.environ))
         options = ("--in-place", "--no-divider", "--where=end", "--if-exists=replace")
+        # The user's settings for trailers are for theirs.
+        git = Git(project.root, "-c", "trailer.separators=:", "-c", "trailer.ifmissing=add")
         # Git takes a last line that has no end for part of the trailers' paragraph.
         message.write_bytes(message.read_bytes().removesuffix(b"\n") + b"\n")
-        project.git().run("interpret-trailers", *options, *trailers, str(message.absolute()))
-
-
-def _is_empty(message: Path) -> bool:
-    """An empty message aborts a commit, and trailers must not stand in for one."""
-    lines = message.read_bytes().partition(_SCISSORS)[0].splitlines()
-    is_edited = os.environ.get("GIT_EDITOR") != ":"
-    return not any(line.strip() and not (is_edited and line.startswith(b"#")) for line in lines)
+        git.run("interpret-trailers", *options, *trailers, str(message.absolute()))
 
 
 def main() -> None:
     with contextlib.suppress(NightledgerError):
-        stamp(Path(sys.argv[1]))
+        stamp(Path(sys.argv[1]), *sys.argv[2:3])

@@ -20,6 +20,7 @@ from nightledger.report.as_json import Json
 from nightledger.report.catalogue import size
 from nightledger.report.document import Document, Item, Span, span
 from nightledger.rules import check_project
+from nightledger.setup import trailers
 from nightledger.setup.hook_checks import REINSTALL, check_hooks
 from nightledger.setup.scope_check import scope_warning
 from nightledger.store.damage import check_contents
@@ -58,6 +59,7 @@ def examine(store: Store) -> list[Diagnosis]:
         if not was_running:
             remote.stop(project)
     store.refresh()
+    checks += (Diagnosis("trailers", *check) for check in trailers.check(project))
     return [*checks, *_scope(store), _store(store)]
 
 

@@ -45,6 +45,16 @@ def ancestors(pid: int) -> set[int]:
         return {pid}
 
 
+def arguments_of_nearest(program: str, pid: int) -> str:
+    """The command line of the nearest ancestor that is this program, if there is one."""
+    try:
+        parents = psutil.Process(pid).parents()
+        named = (it for it in parents if it.name().removesuffix(".exe") == program)
+        return next((" ".join(parent.cmdline()) for parent in named), "")
+    except psutil.Error:
+        return ""
+
+
 def uptime() -> float:
     """The present, on the clock of the start times."""
     if sys.platform == "linux":
