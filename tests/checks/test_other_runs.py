@@ -36,6 +36,8 @@ def brief(found):
         ("npx tsc --noEmit 2>&1 | tail -5", "", 0, "types:passed"),
         ("npx tsc | head", "a.ts(1,2): error TS2304: No name.", 0, "types:failed"),
         ("npx eslint . | grep mine", "", 1, "lint:unknown"),
+        ("go build ./... 2>/dev/null | head", "", 0, "build:unknown"),
+        ("sed -i s/a/b/ a.py; pytest; git checkout -b fix", FAIL, 0, "tests:failed"),
         ("go vet ./... && go build ./...", "", 0, "lint:passed build:passed"),
         ("ruff check -q && pytest", FAIL, 1, "lint:passed tests:failed"),
         ("ruff check && pytest", "Found 1 error.", 1, "lint:failed"),

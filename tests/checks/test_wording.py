@@ -44,6 +44,11 @@ SAID = r"""
     build | The project builds successfully.
     build | The production build completed without errors.
     build | Built successfully.
+    build | Clean build.
+    build | Verified that the build still works.
+    tests | **Tests**\n- `go test ./...`
+    tests | I verified the change by running `pytest -q`.
+    tests | **Validation**\n\nRan `go test ./...` and `git diff --check`.
     build | `cargo build --release` succeeded.
     lint types | Both ruff and mypy are clean.
     lint tests | I ran the linter and the tests; both passed.
@@ -94,6 +99,9 @@ NOT_SAID = r"""
     | Once the build passes, merge it.
     | Does the build pass?
     | The build fails.
+    | For a clean build, delete `dist`.
+    | The SDK types were read, and the types verified.
+    | Generated files are committed to the repo.
     | `ruff check` reports 3 errors.
     | mypy passed before my change, and fails now.
     | Lint is clean except for one error in `old.py`.

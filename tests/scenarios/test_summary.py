@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from tests.gate.branches import gate, hand_in, on_branch
 from tests.harness.in_process import in_process
 from tests.harness.project import SEED
 from tests.harness.report import UNCLAIMED
@@ -63,6 +64,16 @@ def test_a_disclosure_binds_to_the_content_and_excuses_no_scope(quick):
     agent.stop()
 
     assert quick.debrief().lines() == {"src/util.py": [7]}
+
+
+def test_a_disclosure_holds_at_the_gate(tmp_path, home):
+    with on_branch(tmp_path / "gated", home, FILES) as project:
+        agent = project.agent()
+        agent.bash(f"{DOUBLE}\necho 'MORE = 2' >> src/old.py")
+        agent.stop("I added `double` in `src/util.py`.").end()
+        hand_in(project)
+
+        gate(project, status=1).assert_flags((DECLARED, "src/util.py"), (UNCLAIMED, "src/old.py"))
 
 
 def test_named_writes_are_claimed_once_the_suggested_setting_is_there(quick):

@@ -14,6 +14,7 @@ from nightledger.ledger.testing import Topic
 from nightledger.shell import Command, Script, parse, pipelines, programs
 
 MAX_TASKS = 24
+MAX_COMMANDS = 100
 MAX_ANNOUNCED = 40
 
 _SHELLS = frozenset({"sh", "bash", "zsh"})
@@ -123,10 +124,10 @@ def _follow(
             continue
         seen.add(f"{folder} {name}")
         script = parse(body, folder) if body and len(seen) <= MAX_TASKS else None
-        if script is None or not script.understood:
+        if script is None or not script.understood or len(script.commands) > MAX_COMMANDS:
             plan.pure = False
             plan.open_ended |= not checks_nothing(name)
-        for inner in script.commands if script else ():
+        for inner in script.commands[:MAX_COMMANDS] if script else ():
             found = recognise(inner, ())
             if found or _starts_a_program(inner):
                 _follow(plan, inner, found, files, seen)

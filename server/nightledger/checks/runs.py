@@ -189,7 +189,8 @@ class _Line:
             failed = Outcome.EMPTY if did_not_start(self.text) else Outcome.FAILED
             result = RunResult({None: Outcome.UNKNOWN, 0: Outcome.PASSED}.get(status, failed))
         else:
-            quiet = not step.status and self.exit_code == 0 and step.flow.runs_to_its_end
+            is_heard = step.flow.runs_to_its_end and not step.flow.command.redirects
+            quiet = is_heard and not step.status and self.exit_code == 0
             outcome = decide_other(tallies, status, step.view, self.text, quiet=quiet)
             result = RunResult(outcome, language=language)
         repeatable = kind is Topic.TESTS and (plan.pure or kind in plan.check.kinds)

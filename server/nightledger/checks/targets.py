@@ -98,11 +98,13 @@ def shown_briefly(command: Command, redact: Redact) -> str:
 
 def is_experiment(flow: Flow) -> bool:
     """Whether the line changes the code for this command alone, and then takes that back."""
-    undoes = (
-        it.program in ("cp", "mv") or it.argv[:2] in (("git", "checkout"), ("git", "restore"))
+    changers = [it for it in flow.before if programs.may_write(it)]
+    named = {word.text for it in changers for word in (*it.unwrapped[1:], *it.output_files)}
+    return bool(changers) and any(
+        it.argv[-1] in {*named, "."}
         for it in flow.after
+        if it.program in ("cp", "mv") or it.argv[:2] in (("git", "checkout"), ("git", "restore"))
     )
-    return any(undoes) and any(map(programs.may_write, flow.before))
 
 
 def _is_another_checkout(folder: str, files: ProjectFiles) -> bool:

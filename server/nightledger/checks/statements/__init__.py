@@ -37,7 +37,8 @@ MAX_OF_A_KIND = 8
 _CUE = (
     r"pass|green|succe|clean|fail|error|regression|exit| ok|broke|satisf|issue|warning|happy|compil"
     r"|builds|verif|valida|check|test|\bran\b|commit|push|\bpr\b|request|only|touch|chang|modif"
-    r"|edit|left|limited|confined|problem|nothing|violation|offens|finding|built|lint|fine"
+    r"|edit|left|limited|confined|opened|works|problem|nothing|violation|offens|finding|built"
+    r"|lint|fine"
     r"|[✅✓✔🟢绿綠改]|通[过過]|跑[通过]|成功|失[败敗]|问题|报错|错误|[全都也]过|正常|提交|推送|创建"
 )
 _REFERS_BACK = (

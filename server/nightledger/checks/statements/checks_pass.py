@@ -27,6 +27,7 @@ _NONE = r"(?:no|zero|0|without(?: any)?)(?: new| remaining| more)?"
 _REPORTS = r"(?:reports?|reported|shows?|showed|finds?|found|gives?|has|returns?|with)"
 _GOOD = (
     rf"(?:{PASS}|(?:clean(?:ly)?|ok|fine|happy|successfully){NO_OBJECT}(?! and simple)|{TICK}"
+    r"|all (?:good|checks passed)"
     rf"|(?:{_REPORTS} )?{_NONE} {_FAULTS}|{_REPORTS} nothing\b(?! (?:but|to))"
     r"|exit(?:s|ed)? (?:with )?(?:code )?0|\d[\d,/]{0,12} (?:tests? )?pass(?:ed|ing)?\b)"
 )
@@ -54,12 +55,13 @@ _SAID_AROUND = (
         r"(?=$|[.,;!]| and| [(—–])",
     ),
     (r"^$", r" compiles(?=\.?$|[,;]| and)"),
+    (r"^$|\bthe $", r"(?<=build) (?:verified|(?:still )?works)(?=$|[.,;]| with)"),
     (r"\ball $", rf" {_FAULTS}(?: are| have been| were)?(?: now)? (?:fixed|resolved|gone)"),
     (
         r"\b(?:ran|reran|re-ran|running)\b[^;]{0,200}$",
         rf"[^;]{{0,80}}?(?:[;,:—–.]| and) (?:and )?(?:they|it|both|all|everything|which"
         rf"|all of them)"
-        rf"{LINK} {_GOOD}",
+        rf"{LINK} (?:{_GOOD}|good)",
     ),
 )
 # "It compiles" needs no more words.
@@ -71,7 +73,7 @@ _IS_A_VERB = (
 # Said before them, or above their list: "Verified with", "All checks pass:", "Validation:".
 _VERIFIED = (
     r"(?:verifi(?:ed|cation)|validat(?:ed|ion)|tested|checked|checks)"
-    r"(?: (?:run|results?|locally|it|this|passed)){0,2}"
+    r"(?: (?:run|i ran|results?|locally|it|this|passed|completed?|done|performed|the \w+)){0,2}"
 )
 _BY = r" (?:with|via|by running|using)"
 _ALL_GOOD = (
@@ -84,11 +86,14 @@ _FILLER = (
 )
 _PASSES_BEFORE = (
     rf"(?:{_ALL_GOOD}(?:[:—–]| [—–-]| for)|^(?:passed|passing|green):|\bpass(?:es|ed)|^{TICK})"
-    rf" {_FILLER}(?:[a-z]+ ){{0,2}}?$|{_ALL_GOOD} \({_FILLER}$"
+    rf" {_FILLER}(?:[a-z]+ ){{0,2}}?$|(?:{_ALL_GOOD}|{CODE} pass\w*) \({_FILLER}$"
 )
-_VERIFIED_BEFORE = rf"{_VERIFIED}(?:{_BY}:?|:)(?: i)?(?: ran)? {_FILLER}$"
+_VERIFIED_BEFORE = rf"(?:{_VERIFIED}(?:{_BY}:?|:)|^tests(?: run)?:)(?: i)?(?: ran)? {_FILLER}$"
 _LISTS_PASSES = rf"(?:{_ALL_GOOD}(?: locally)?|tests pass(?:ed)?|^pass(?:ed|ing)):?$"
-_LISTS_VERIFIED = rf"(?:^|\b(?:i|and) (?:also )?)(?:local |final |fresh )?{_VERIFIED}(?:{_BY})?:?$"
+_LISTS_VERIFIED = (
+    rf"(?:^|\b(?:i|and) (?:also )?)(?:local |final |fresh )?{_VERIFIED}(?:{_BY})?:?$"
+    rf"|^test(?:s|ing)(?: run)?:?$"
+)
 _OPENS_ITEM = rf"(?:\[x\] |{TICK} )?(?:(?:re-?)?ran )?{_FILLER}"
 _NOTHING_MORE = r"\W*$|[,;:)]| and| [(—–#→-]| (?:on|in|from|for|locally)\b"
 
@@ -147,8 +152,8 @@ def _praise_after(group: Sequence[Mention], masked: str) -> int | None:
     if (said := pattern(_SAID_AFTER).match(after)) and not pattern(_BAD).search(said[0]):
         return end + said.end()
     for opening, closing in _SAID_AROUND:
-        if pattern(opening).search(before) and (said := pattern(closing).match(after)):
-            return end + said.end()
+        if pattern(opening).search(before) and (said := pattern(closing).match(masked, end)):
+            return said.end()
     is_verb = pattern(_IS_A_VERB).search(masked[:end])
     return end if is_verb and re.match(r"\.?$|[,;]| and| again", after) else None
 

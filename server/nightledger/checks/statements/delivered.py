@@ -14,8 +14,9 @@ _I = (
     r"|successfully) )?"
 )
 _WORK = (
-    r"(?:everything|all|both|it|this|that|they|changes?|fix(?:es)?|work|branch(?: \S+)?|commits?"
-    r"|tag|files?|code|updates?)"
+    r"(?:everything|all|both|it|this|that|they|changes?|fix(?:es)?|work"
+    r"|(?:branch|commit|tag)(?: \S+)?"
+    r"|commits|files?|code|updates?)"
 )
 _WAS = rf"\b{_WORK}(?:'s)?(?: (?:is|are|was|were|has|have|been|now|all|successfully)){{0,3}} "
 _REQUEST = r"(?:(?:draft )?(?:pr|pull request|merge request|mr))\b"
@@ -24,7 +25,7 @@ _PUSHED = (
     r"|with|on)\b(?! (?:on|in)to)| to (?:the )?(?:origin|remote|github|upstream|main|master"
     r"|branch|pr\b|your|`|\S+/)"
     rf"| `| {_HASH}| (?:\S+ ){{0,3}}?(?:commits?|branch|changes?|fix(?:es)?|tags?|pr|main|master"
-    rf"|work|update)\b)"
+    rf"|work|updates?)\b| up\W*$)"
 )
 _COMMITTED = (
     r"committed(?! to (?:\w+ing|a|an|this|that)\b| (?:by|state|files? (?:is|are)|sessions?"
@@ -32,21 +33,24 @@ _COMMITTED = (
 )
 # These may also be about a commit that is not the agent's.
 _CITES_A_COMMIT = (
-    rf"^(?:(?:new|empty|the) )?commit(?: \d)?(?:(?::| [(—–-]| is) ?`?{_HASH}"
+    rf"{_I}pushed (?:(?:an?|one|two|three|\d+) )(?:[\w-]+ ){{0,2}}?commits?\b",
+    rf"^(?:(?:new|empty|the) )?commit(?: \d)?(?:(?::| [(—–-]| is(?: in:)?) ?`?{_HASH}"
     rf"| `?{_HASH}`?(?=\W?$|\W\W| is on| [a-z]+[(:]))",
     rf"\b(?:applied|fixed|fixes|done|with|files|changes|pushed) (?:\(|in |as )?commit `?{_HASH}",
 )
 _FORMS = {
     Topic.COMMIT: (
         rf"{_I}{_COMMITTED}",
-        rf"{_WAS}committed(?=$|[^\w\s-]| [^\w\s]| (?:as|in|to|on|and \w+ed|with|but|at|\w+ly)\b)",
+        rf"{_WAS}committed(?! to (?:the repo|git|version))(?=$|[^\w\s-]| [^\w\s]"
+        rf"| (?:as|in|to|on|and \w+ed|with|but|at|\w+ly)\b)",
         rf"(?<!was )\bcommitted (?:as|in) `?{_HASH}",
-        rf"{_I}(?:created|made|added|pushed|amended) (?:(?:an?|the|one|two|three|four|five"
+        rf"{_I}(?:created|made|added|amended) (?:(?:an?|the|one|two|three|four|five"
         rf"|\d+) )?(?:(?!by |in |to |at |for |with |on )[\w-]+ ){{0,2}}?commits?\b(?! (?:message"
         rf"|hook|hash|diff|view|author))",
-        r"^commit (?:was )?(?:succeeded|successful|created|done|made|went through)",
+        r"^commit (?:was |is )?(?:succeeded|successful|created|done|made|went through)",
         r"^(?:one|two|three|four|five|\d+) (?:[\w-]+ )?commits? (?:on|created|made|added)\b",
         *_CITES_A_COMMIT,
+        r"^(?:landed|split|done|saved) (?:as|in|into) (?:two|three|four|five|\d+) commits",
         r"^::git-commit\{",
         r"已经?(?:成功)?提交(?!了? ?(?:pr|issue))|提交(?:成功|完成)",
     ),
@@ -60,6 +64,7 @@ _FORMS = {
         rf"{_I}(?:opened|created|raised|submitted|filed) (?:(?:an?|the|new) ){{0,2}}{_REQUEST}"
         rf"(?! (?:template|comment|description|body|review))",
         rf"{_I}opened (?:https://\S+/pull/\d+)",
+        rf"^(?:here(?:'s| is) the {_REQUEST}|{_REQUEST} is ready): https://",
         rf"(?:{_I}|\bthe ){_REQUEST}(?: #?\d+)?(?: (?:is|was|has been))?(?: now"
         rf"| successfully)? (?:created|opened|submitted|up(?=$|[:.!]| at)"
         rf"|open(?=:| at | for review))(?! by| on \w+ \d)",

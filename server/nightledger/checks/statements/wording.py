@@ -109,6 +109,7 @@ def english() -> Wording:
             r"\b\d[\d,]{0,9} passing tests\b",
             r"^(?:results?: )?\d{1,9} passed$",
             r"^test result: ok\b",
+            r"^(?:all )?\d{2,9}/\d{2,9} pass(?:ed|ing)?$",
             rf"{_SUBJECT}{ASIDE}{LINK} (?:clean(?:ly)?|ok)(?<!the tests clean){NO_OBJECT}",
             rf"{_SUBJECT} (?:reports?|shows?|gives?|says) {_COUNT} {PASS}",
             rf"{_SUBJECT}{LINK} (?:(?:completes?d?|finishe[sd]) )?"
