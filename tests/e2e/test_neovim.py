@@ -55,6 +55,37 @@ def test_run_is_watched_reviewed_and_rolled_back(project, agent):
         editor.until("editor.messages[#editor.messages]:find('was changed after') ~= nil")
 
 
+def test_night_is_reviewed_hunk_by_hunk(project, agent):
+    agent.bash(f"sed -i -e 2s/2/22/ -e s/9/99/ {FILE}; find src -name old.py -delete")
+    agent.stop()
+    project.run("setup", "neovim")
+    place = "vim.fn.expand('%:t') .. ':' .. vim.fn.line('.')"
+    with Neovim(project, plugin=True) as editor:
+        editor.command("Nightledger review")
+        editor.until(place, "app.py:2")
+        editor.until("#vim.api.nvim_list_wins()", 2)
+        editor.command("normal ]f")
+        editor.until(place, "app.py:9")
+        editor.command("normal [f")
+        editor.until(place, "app.py:2")
+        editor.command("Nightledger accept-hunk")
+        editor.until(place, "app.py:9")
+        editor.command("Nightledger undo")
+        editor.until(place, "app.py:2")
+        editor.answer("Accept this change")
+        editor.lua("vim.lsp.buf.code_action()")
+        editor.until(place, "app.py:9")
+
+        editor.answer("Save and go on")
+        editor.command("call append(0, '# mine') | Nightledger revert-hunk")
+        editor.until(f"{BUFFER}:find('-OBSOLETE', 1, true) ~= nil")
+        editor.command("Nightledger revert-hunk")
+        editor.until(STATUSLINE, "NL clean")
+        editor.command(f"buffer {FILE}")
+        editor.until(f"{BUFFER} .. '\\n'", "# mine\n" + APP.replace("two = 2", "two = 22"))
+    assert (project / "src/old.py").exists()
+
+
 def test_plugin_sets_up_checks_health_and_recovers(repo):
     repo.run("setup", "neovim")
     with Neovim(repo, plugin=True) as editor:

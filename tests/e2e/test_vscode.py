@@ -178,7 +178,7 @@ def a_passphrase_is_chosen_and_opens_a_conversation(editor: VSCode, project: Pro
     editor.click(".pane-header", "Conversations")
     editor.click(ROW, "4 prompts")
     editor.answer("The vault's passphrase", "open sesame")
-    editor.sees(".view-line", "walrus")
+    editor.sees("page:pre", "walrus")
     assert project.places_holding("walrus") == []
 
 

@@ -3,6 +3,9 @@
 editor = { statuses = {}, messages = {} }
 local hang_ms = tonumber(arg[1]) * 1000
 
+-- `-l` turns this on, which makes an error of a jump from an empty line.
+vim.o.verbose = 0
+
 vim.notify = function(text) table.insert(editor.messages, text) end
 
 local function chosen(labels)

@@ -147,6 +147,12 @@ class Editor:
         [command] = [command for name, command in actions.items() if name.startswith(title)]
         return await self.execute(command["command"], command["arguments"])
 
+    async def lenses(self, path: str) -> list[tuple[int, str]]:
+        found = await self.client.text_document_code_lens_async(
+            types.CodeLensParams(self.document(path))
+        )
+        return [(lens.range.start.line + 1, lens.command.title) for lens in found]
+
     async def hover(self, path: str, line: int) -> str | None:
         params = types.HoverParams(self.document(path), types.Position(line - 1, 0))
         hover = await self.client.text_document_hover_async(params)

@@ -22,7 +22,7 @@ async def test_hover_lens_and_diff_tell_who_changed_a_line(project, agent):
         assert [await editor.hover(FILE, line) for line in (1, 2, 9)] == [None] * 3
 
         params = types.CodeLensParams(editor.document(FILE))
-        [lens] = await editor.client.text_document_code_lens_async(params)
+        *_, lens = await editor.client.text_document_code_lens_async(params)
         assert lens.command.title.endswith("1 line unclaimed, 1 line claimed")
         await editor.execute(lens.command.command, lens.command.arguments)
         assert "+nine = 99\n" in await editor.opened("changes.diff")
@@ -47,7 +47,7 @@ async def test_each_quick_fix_settles_only_what_it_names(project, agent):
 
         with pytest.raises(JsonRpcException, match="middle of a turn"):
             await editor.fix(FILE, 9, "Revert these lines")
-        editor.answer = "Roll back anyway"
+        editor.answer = "Revert anyway"
         await editor.fix(FILE, 9, "Revert these lines")
         kept = APP.replace("two = 2", "two = 22").replace("four", "FOUR").replace("six", "SIX")
         assert (project.read(FILE), editor.lines(FILE)) == (kept, [(6, 6)])

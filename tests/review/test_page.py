@@ -17,6 +17,7 @@ from nightledger.ledger.chain import ChainReport, ChainState
 from nightledger.ledger.records import Entry
 from nightledger.report.catalogue import Catalogue
 from nightledger.review.debrief import Debrief
+from nightledger.review.night import Night
 from nightledger.review.page import to_html
 
 DUSK = datetime(2026, 3, 1, 22, 7, tzinfo=UTC)
@@ -72,7 +73,9 @@ def night(*, calls=1, files=1, seconds=36_000):
 
 
 def render(*debriefs, content=b"line\n"):
-    return Page(to_html([("/tree", d) for d in debriefs], Catalogue(), lambda _: content))
+    return Page(
+        to_html(Night("/tree", debriefs[0].chain, debriefs), Catalogue(), lambda _: content)
+    )
 
 
 def test_page_has_the_verdict_the_axis_and_the_diffs(project, agent, tmp_path):
@@ -137,7 +140,8 @@ def test_long_night_with_many_files_stays_small():
     assert len(page.html) < 1_500_000
     assert len(page.all("rect")) < 100
     assert "5000 findings to review" in page.text
-    assert "and 4980 more" in page.text
+    assert "and 4994 more" in page.text and len(re.findall("class=.card", page.html)) == 1
+    assert "and 4800 more" in page.text
     assert "and 601 more lines" in page.text
 
 
@@ -179,9 +183,13 @@ def test_ledger_too_damaged_to_name_a_session():
 
 
 def test_several_sessions_share_one_verdict():
-    page = render(night(files=2), night(files=0), night())
+    last = night(files=3)
+    found = tuple(replace(it, session="u", seq=3) for it in last.findings[2:])
+    last = replace(last, session="u", findings=found, changes=last.changes[:1])
+
+    page = render(night(files=2), replace(night(files=0), session="t"), last)
 
     assert "3 findings to review" in page.text
-    assert page.text.count("Session s in /tree") == 3
+    assert all(f"Session {name}" in page.text for name in "stu")
     ids = [details["id"] for details in page.all("details")]
     assert len(set(ids)) == 3

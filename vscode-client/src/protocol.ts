@@ -40,12 +40,12 @@ export interface Change {
   path: string;
   status: "added" | "modified" | "deleted" | "renamed";
   origin: string;
+  branch?: string;
 }
 
 export interface Session {
   session: string | null;
   verdict: Verdict;
-  findings: Finding[];
   changes: Change[];
   goal: string | null;
   agent: string | null;
@@ -53,8 +53,65 @@ export interface Session {
   running: boolean;
   reviewed: boolean;
   calls: number;
-  /** The lists are capped, and these are their whole lengths. */
-  totals: { findings: number; changes: number };
+  /** The list is capped, and this is its whole length. */
+  totals: { changes: number };
+}
+
+export interface Side {
+  /** Null if the content is not stored. */
+  blob: string | null;
+  executable: boolean;
+}
+
+/** What the agents left of one file. */
+export interface FileChange {
+  path: string;
+  status: Change["status"];
+  from: string | null;
+  branch: string | null;
+  worktree: string | null;
+  before: Side | null;
+  after: Side | null;
+}
+
+/** Some lines with their findings, or else a finding about a whole file or about none. */
+export interface Hunk {
+  id: string;
+  folder: string;
+  path: string | null;
+  lines: [number, number] | null;
+  severity: Severity;
+  codes: string[];
+  messages: string[];
+  advice: string;
+  canAccept: boolean;
+  canRevert: boolean;
+  isDeletion: boolean;
+  change: FileChange | null;
+}
+
+/** The hunks of one cause. */
+export interface Entry {
+  cause: string;
+  severity: Severity;
+  codes: string[];
+  messages: string[];
+  advice: string;
+  where: string;
+  hunks: Hunk[];
+}
+
+export interface Review {
+  left: number;
+  entries: Entry[];
+  files: (FileChange & { added: number; removed: number })[];
+}
+
+/** Where to go next. `line` is in the editor's buffer. */
+export interface Step {
+  left: number;
+  hunk: Hunk | null;
+  line: number | null;
 }
 
 export interface Agent {
@@ -82,10 +139,12 @@ export interface Checkpoint {
 }
 
 export interface Rollback {
+  session: string | null;
   applied: boolean;
   files: { path: string }[];
   conflicts: { path: string; message: string }[];
   left_alone: string[];
+  kept: { path: string; message: string }[];
   diff: string;
 }
 
@@ -134,6 +193,14 @@ export interface Options {
 /** By command, without the prefix `nightledger.`. */
 export interface Results {
   accept: unknown;
+  acceptHunk: Step;
+  changes: { files: FileChange[] };
+  content: { base64: string };
+  nextHunk: Step;
+  revertHunk: Step;
+  review: Review;
+  startAnew: unknown;
+  undoDecision: Step;
   addPack: { include: string; rules: number };
   chat: { locked: true } | { locked: false; session: string; markdown: string };
   chatKey: Keeping;
@@ -144,7 +211,6 @@ export interface Results {
   debrief: { markdown: string };
   doctor: { ok: boolean; checks: Check[] };
   init: { steps: string[] };
-  original: { text: string | null };
   overview: { folders: Folder[] };
   page: { html: string };
   rollback: Rollback;

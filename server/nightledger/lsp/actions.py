@@ -4,17 +4,17 @@ from collections.abc import Iterator
 
 from lsprotocol import types
 
-from nightledger.audit.findings import Code, Finding, LineRange
+from nightledger.audit.findings import Code, Finding
 from nightledger.claims.decisions import DecisionOutcome
 from nightledger.lsp.core import DocumentPlace, LedgerServer
 from nightledger.lsp.diagnostics import diagnostics_of
+from nightledger.lsp.hunks import hunk_command, is_deletion, placed_hunks
 from nightledger.lsp.positions import LineMap
 from nightledger.names import SETTINGS_FILE
 from nightledger.report.document import printable
-from nightledger.review.debrief import Debrief
+from nightledger.review.hunks import DAMAGE_CODES, UNCLAIMED_CODES, ReviewHunk
 
 _KIND = types.CodeActionKind.QuickFix
-_UNCLAIMED = (Code.UNCLAIMED_CHANGE, Code.DECLARED_CHANGE)
 _COMMAND_CHARS = 50
 
 
@@ -30,18 +30,15 @@ def register(server: LedgerServer) -> None:
         picture, codec = place.folder.picture, server.workspace.position_codec
         findings = [f for f in picture.drawn if (f.path or SETTINGS_FILE) == place.path]
         lines = LineMap.of(place, server.text_of(uri)) if findings else LineMap(None, None)
+        hunks = [h for h, spot in placed_hunks(server, place, uri) if _meet(spot, params.range)]
         actions: dict[str, types.CodeAction] = {}
         for finding in findings:
             marks = [
                 d for d in diagnostics_of(finding, lines, codec) if _meet(d.range, params.range)
             ]
-            spans = (
-                span
-                for span in finding.lines
-                if any(_meet(spot, params.range) for spot in lines.ranges(span, codec))
-            )
-            debrief = next((d for d in picture.shown if d.session == finding.session), None)
-            for command in _commands(place, debrief, finding, next(spans, None)) if marks else ():
+            near = hunks if finding.path else place.folder.hunks
+            hunk = next((it for it in near if finding in it.findings), None)
+            for command in _commands(place, hunk, finding) if marks and hunk else ():
                 action = types.CodeAction(title=command.title, kind=_KIND, command=command)
                 action = actions.setdefault(command.title, action)
                 action.diagnostics = [*(action.diagnostics or ()), *marks]
@@ -55,31 +52,49 @@ def register(server: LedgerServer) -> None:
         return [action.command for action in actions.values() if action.command]
 
 
-def _commands(
-    place: DocumentPlace, debrief: Debrief | None, finding: Finding, lines: LineRange | None
-) -> Iterator[types.Command]:
+def _commands(place: DocumentPlace, hunk: ReviewHunk, finding: Finding) -> Iterator[types.Command]:
     session = finding.session
     if finding.code in (Code.DECISION_DUE, Code.BASELINE_MISMATCH):
         yield from _settling(place, finding)
         return
-    if debrief is None or finding.code is Code.NOT_COVERED or not finding.path:
-        yield place.command("Open the debrief", "debrief", path=None, session=session)
-    if debrief is None or finding.code is Code.NOT_COVERED:
-        return
-    if finding.path:
-        yield from _accepting(place, debrief, finding, lines)
-    elif finding.seq is not None:
+    if hunk.can_accept and finding.path:
+        yield from _on_a_file(place, hunk, finding)
+    elif hunk.can_accept:
         title = f"Accept {finding.code} at record {finding.seq}"
-        yield place.command(title, "accept", path=None, seq=finding.seq, session=session)
-    if finding.path and any(c.path == finding.path for c in debrief.changes):
-        yield from _reverting(place, finding, lines)
+        yield hunk_command(place, title, "acceptHunk", hunk)
+    if not (hunk.can_accept and finding.path):
+        yield place.command("Open the debrief", "debrief", path=None)
+    if finding.code in DAMAGE_CODES and place.folder.picture.chain.damage:
+        yield place.command("Start a new ledger", "startAnew", path=None)
+    elif hunk.debrief and session and finding.code is not Code.NOT_COVERED:
+        title = f"Mark session {session[:8]} as reviewed"
+        yield place.command(title, "accept", path=None, all=True, session=session)
+
+
+def _on_a_file(place: DocumentPlace, hunk: ReviewHunk, finding: Finding) -> Iterator[types.Command]:
+    session, is_gone = finding.session, is_deletion(hunk)
+    yield hunk_command(place, "Accept this change", "acceptHunk", hunk)
+    if hunk.can_revert:
+        title = "Revert these lines" if hunk.lines else "Revert this change"
+        yield hunk_command(place, "Restore this file" if is_gone else title, "revertHunk", hunk)
+    if hunk.change:
         yield place.command("Show the diff", "showDiff", session=session)
-    if finding.path and finding.code is Code.OUT_OF_SCOPE:
+    yield place.command("Accept all changes in this file", "accept", session=session)
+    steps = [it for it in hunk.debrief.steps if it.seq in finding.calls] if hunk.debrief else []
+    is_one_command = len(steps) == 1 and steps[0].is_command
+    if is_one_command:
+        title = f"Accept all that `{_shortened(steps[0].preview)}` did"
+        yield place.command(title, "accept", path=None, seq=steps[0].seq, session=session)
+    if hunk.can_revert:
+        title = "Revert the agent's changes to this file"
+        yield place.command(title, "rollback", session=session, apply=True, offerForce=True)
+    if finding.code is Code.OUT_OF_SCOPE:
         yield place.command("Add this path to the scope", "addToScope")
-    if finding.path and finding.code in _UNCLAIMED:
+    if finding.code in UNCLAIMED_CODES:
         yield place.command("Always treat this file as generated", "treatAsGenerated")
-    title = f"Mark session {(session or '')[:8]} as reviewed"
-    yield place.command(title, "accept", path=None, all=True, session=session)
+    if finding.params.get("named"):
+        title = "Always trust a command that names the file it writes (shell_writes: named)"
+        yield place.command(title, "trustNamedWrites", path=None)
 
 
 def _settling(place: DocumentPlace, finding: Finding) -> Iterator[types.Command]:
@@ -94,30 +109,6 @@ def _settling(place: DocumentPlace, finding: Finding) -> Iterator[types.Command]
             title = "Pin this content as the baseline"
             yield place.command(title, "pin", optional=bool(params["optional"]))
         yield place.command("Accept this difference from the baseline", "accept")
-
-
-def _accepting(
-    place: DocumentPlace, debrief: Debrief, finding: Finding, lines: LineRange | None
-) -> Iterator[types.Command]:
-    session = finding.session
-    yield place.command("Accept this change", "accept", lines=lines or (1, 1), session=session)
-    yield place.command("Accept all changes in this file", "accept", session=session)
-    steps = [step for step in debrief.steps if step.seq in finding.calls]
-    if len(steps) == 1 and steps[0].is_command:
-        title = f"Accept all that `{_shortened(steps[0].preview)}` did"
-        yield place.command(title, "accept", path=None, seq=steps[0].seq, session=session)
-
-
-def _reverting(
-    place: DocumentPlace, finding: Finding, lines: LineRange | None
-) -> Iterator[types.Command]:
-    options = {"session": finding.session, "apply": True, "offerForce": True}
-    if lines:
-        unclaimed = finding.code is Code.UNCLAIMED_CHANGE
-        yield place.command(
-            "Revert these lines", "rollback", lines=lines, unclaimed=unclaimed, **options
-        )
-    yield place.command("Revert the agent's changes to this file", "rollback", **options)
 
 
 def _meet(one: types.Range, other: types.Range) -> bool:

@@ -13,6 +13,7 @@ from pygls.lsp.server import LanguageServer
 from nightledger import __version__
 from nightledger.lsp.folder import Folder
 from nightledger.lsp.uris import to_path
+from nightledger.lsp.why import VaultAccess
 
 # An event of the server's own. Its listeners get the Folder whose picture or state has changed.
 FOLDER_CHANGED = "nightledger/folderChanged"
@@ -42,6 +43,7 @@ class LedgerServer(LanguageServer):
         self.folders: list[Folder] = []
         self.managed = False
         self.saves_under_way: set[asyncio.Future[None]] = set()
+        self.vault = VaultAccess()
         self.sender = ThreadPoolExecutor(1)
         # The URIs of the buffers that hold something that is not on disk.
         self.unsaved: set[str] = set()
@@ -86,6 +88,15 @@ class LedgerServer(LanguageServer):
         folder = file and self.folder_with(file.parent.resolve())
         path = folder.project.relative(file) if file and folder and folder.set_up else None
         return DocumentPlace(folder, path) if folder and path else None
+
+    def open_uri(self, place: DocumentPlace) -> str:
+        """As the editor spells it, if the file is open."""
+        uris = (document.uri for document in self.workspace.text_documents.values())
+        name = place.path.rpartition("/")[2]
+        alike = (uri for uri in uris if (file := to_path(uri)) and file.name == name)
+        return next(
+            (u for u in alike if self.place_of(u) == place), place.folder.uri_of(place.path)
+        )
 
     def text_of(self, uri: str) -> str | None:
         """What is in the editor's buffer, if the file is open."""

@@ -15,6 +15,7 @@ from nightledger.audit.findings import Code, Finding, Severity
 from nightledger.lsp.core import FOLDER_CHANGED, DocumentPlace, LedgerServer
 from nightledger.lsp.folder import Folder
 from nightledger.lsp.positions import TOP, LineMap, recorded_blob
+from nightledger.lsp.wording import EditorWords
 from nightledger.names import SETTINGS_FILE
 from nightledger.report.catalogue import Catalogue
 from nightledger.report.document import plain
@@ -48,7 +49,7 @@ def diagnostics_of(
 ) -> list[types.Diagnostic]:
     """One for each stretch of lines. A finding about a whole file goes on its first line."""
     spots = [spot for span in finding.lines[:MAX_RANGES] for spot in lines.ranges(span, codec)]
-    text = text or plain(message(finding, Catalogue()))
+    text = text or plain(message(finding, EditorWords()))
     if len(finding.lines) > MAX_RANGES:
         text += f" Only the first {MAX_RANGES} of {len(finding.lines)} places are marked."
     return [
@@ -137,7 +138,7 @@ def _listed(
             summaries.append(_summary(alike[0], f"{len(alike)} files, not all listed: {said}"))
     first = {finding.code: finding for finding in reversed(left_out)}
     for code, count in Counter(finding.code for finding in left_out).items():
-        said = f"{count} more findings are not listed. The debrief's JSON has them all."
+        said = f"{count} more findings are not listed. “Review the Night” goes through them all."
         summaries.append(_summary(replace(first[code], seq=None), said))
     if summaries:
         listed.setdefault(SETTINGS_FILE, []).extend(summaries)

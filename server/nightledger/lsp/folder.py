@@ -12,12 +12,14 @@ from typing import TypeVar
 
 from nightledger.claims.project_findings import ProjectFindingsWatch
 from nightledger.errors import NightledgerError, describe
+from nightledger.history.deciding import Decisions
 from nightledger.ledger.chain import ChainState
 from nightledger.ledger.files import ledger_files
 from nightledger.lsp.supervisor import Keeper
 from nightledger.lsp.uris import path_or_uri
 from nightledger.lsp.watch import Sources, Watch, fingerprint, sources_of
 from nightledger.review.branch_receipt import ReceiptReader
+from nightledger.review.hunks import ReviewHunk, hunks_of
 from nightledger.review.live import LiveStore, Picture
 from nightledger.store.store import Store
 from nightledger.system.files import signature_of
@@ -57,6 +59,10 @@ class Folder:
         self.picture = Picture()
         self.problem: str | None = None
         self.ready = asyncio.Event()
+        self.decisions = Decisions()
+        # The id of the hunk that the person was last taken to.
+        self.last_shown = ""
+        self._hunks: tuple[Picture, list[ReviewHunk]] = (self.picture, [])
         self._on_change = on_change
         self._attached: _Attachment | None = None
         self._receipts: ReceiptReader | None = None
@@ -83,6 +89,18 @@ class Folder:
     @property
     def project(self) -> Project:
         return self._attachment().project
+
+    @property
+    def hunks(self) -> list[ReviewHunk]:
+        """In the report's order. They are worked out only when someone asks."""
+        if (picture := self.picture) is not self._hunks[0]:
+            self._hunks = (picture, hunks_of(picture.night, picture.findings))
+        return self._hunks[1]
+
+    def hunks_at(self, path: str) -> list[ReviewHunk]:
+        if not any(finding.path == path for finding in self.picture.drawn):
+            return []
+        return [hunk for hunk in self.hunks if hunk.path == path and hunk.first.is_here]
 
     def uri_of(self, path: str) -> str:
         return (self.path / path).as_uri()

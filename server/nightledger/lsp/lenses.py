@@ -1,13 +1,16 @@
-"""A code lens on each file that a session has changed. It opens the diff."""
+"""Code lenses: Accept, Revert and Diff above each hunk, and a summary on each changed file."""
 
 from collections import Counter
+from collections.abc import Iterator
 
 from lsprotocol import types
 
 from nightledger.audit.changes import FileChange
 from nightledger.ledger.records import UNCLAIMED, Origin
-from nightledger.lsp.core import FOLDER_CHANGED, LedgerServer
+from nightledger.lsp.core import FOLDER_CHANGED, DocumentPlace, LedgerServer
+from nightledger.lsp.hunks import hunk_command, is_deletion, placed_hunks
 from nightledger.lsp.positions import TOP
+from nightledger.review.hunks import ReviewHunk
 
 _LABELS: dict[str, str] = {Origin.EDIT: "claimed", Origin.VCS: "from git"}
 
@@ -37,14 +40,31 @@ def register(server: LedgerServer) -> None:
 
 
 def _lenses(server: LedgerServer, uri: str) -> list[types.CodeLens]:
-    """One lens, for the latest session whose agent changed the file."""
     if not (place := server.place_of(uri)):
         return []
+    lenses = [
+        types.CodeLens(range=types.Range(spot.start, spot.start), command=command)
+        for hunk, spot in placed_hunks(server, place, uri)
+        for command in _of_hunk(place, hunk, spot.start.line + 1)
+    ]
+    # The summary is for the latest session whose agent changed the file.
     for debrief, change in place.folder.picture.changes_at(place.path):
         if any(part.mark.own for part in change.parts):
             command = place.command(_title(change), "showDiff", session=debrief.session)
-            return [types.CodeLens(range=TOP, command=command)]
-    return []
+            return [*lenses, types.CodeLens(range=TOP, command=command)]
+    return lenses
+
+
+def _of_hunk(place: DocumentPlace, hunk: ReviewHunk, line: int) -> Iterator[types.Command]:
+    """Without lines of its own, a hunk shares the first with others, and must say what it is."""
+    what = "" if hunk.lines else f" ({hunk.first.params.get('what', hunk.first.code)})"
+    if hunk.can_accept:
+        yield hunk_command(place, f"Accept{what}", "acceptHunk", hunk)
+    if hunk.can_revert:
+        title = "Revert (restore the file)" if is_deletion(hunk) else "Revert"
+        yield hunk_command(place, title, "revertHunk", hunk)
+    if hunk.change:
+        yield place.command("Diff", "showDiff", session=hunk.first.session, line=line)
 
 
 def _title(change: FileChange) -> str:

@@ -6,6 +6,7 @@ from nightledger.lsp.commands import upkeep
 from nightledger.lsp.commands.call import CommandCall
 from nightledger.lsp.core import FOLDER_CHANGED, LedgerServer
 from nightledger.lsp.folder import Folder
+from nightledger.lsp.wording import for_editor
 from nightledger.system.project_root import is_too_wide
 
 
@@ -21,13 +22,20 @@ def register(server: LedgerServer) -> None:
             try:
                 await upkeep.init(CommandCall(server, folder.root))
             except (NightledgerError, OSError) as error:
-                window.say(server, describe(error), warn=True)
+                window.say(server, for_editor(describe(error)), warn=True)
             await folder.update()
 
     def on_folder(folder: Folder) -> None:
         if folder not in seen and folder in server.folders:
             seen.add(folder)
-            if not (server.managed or folder.set_up or folder.problem or is_too_wide(folder.root)):
+            holds_others = any(folder.root in it.root.parents for it in server.folders)
+            if not (
+                holds_others
+                or server.managed
+                or folder.set_up
+                or folder.problem
+                or is_too_wide(folder.root)
+            ):
                 server.spawn(offer(folder))
 
     server.listen(FOLDER_CHANGED, on_folder)

@@ -1,10 +1,10 @@
 """The `nightledger/status` notification: at start, and whenever it would say something else."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from lsprotocol import types
 
-from nightledger.audit.findings import Severity
+from nightledger.audit.findings import Code, Finding, Severity
 from nightledger.ledger.chain import ChainState
 from nightledger.lsp.core import FOLDER_CHANGED, LedgerServer
 from nightledger.lsp.folder import Folder
@@ -49,9 +49,24 @@ def summary_of(folders: Sequence[Folder]) -> Json:
         "recorderDied": any(folder.recorder_died for folder in live),
         "setUp": bool(live),
         "problem": next((folder.problem for folder in folders if folder.problem), None),
-        "findings": counts_of(f for folder in live for f in folder.picture.findings),
+        "findings": counts_of(_each_once(live)),
     }
     return status | {"text": _text(status)}
+
+
+def _each_once(folders: Sequence[Folder]) -> Iterable[Finding]:
+    """Two worktrees of one repository share a night. A decision's date is no part of it."""
+    found: list[Finding] = []
+    for index, folder in enumerate(folders):
+        roots = {str(it.root) for it in folders}
+        counted = {d.worktree for it in folders[:index] for d in it.picture.night.sessions}
+        found += [
+            f
+            for f in folder.picture.findings
+            if f.code is not Code.DECISION_DUE
+            and (not f.worktree or f.worktree not in roots | counted)
+        ]
+    return found
 
 
 def _text(status: Json) -> str:

@@ -11,6 +11,7 @@ from nightledger.ledger.files import ledger_files
 from nightledger.ledger.keys import signing_path
 from nightledger.names import RECEIPTS_FOLDER, SETTINGS_FILE
 from nightledger.recorder import spool_files
+from nightledger.review import live
 from nightledger.system.files import signature_of
 from nightledger.system.project_root import is_too_wide, tip_path
 from nightledger.system.wait_for_change import LONGEST_SLEEP_SECONDS, start_waiter
@@ -21,7 +22,7 @@ _POLL_SECONDS = 0.25
 
 def fingerprint(project: Project) -> object:
     """Differs whenever the picture may. It takes a few `stat` calls."""
-    paths = [*ledger_files(project.ledger), *_beside_ledger(project)]
+    paths = [*ledger_files(project.ledger), *_beside_ledger(project), *live.sources(project)]
     # With the hour, as sessions drop out of the last week.
     return time.time() // 3600, [(path, signature_of(path)) for path in paths]
 
@@ -54,6 +55,7 @@ def sources_of(
     if project:
         names += [project.root, project.root / ".git", project.root / RECEIPTS_FOLDER]
         contents += [project.ledger, project.folder / "recorder.pid", *_beside_ledger(project)]
+        contents += live.sources(project)
     if project and project.repository:
         contents += [project.repository.git_dir / name for name in ("HEAD", "logs/HEAD")]
     return Sources(tuple(names), tuple(contents), (recorder,) if recorder else ())

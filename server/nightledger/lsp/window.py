@@ -41,9 +41,10 @@ async def confirm(
     return answer is not None and answer.title == action
 
 
-def show_file(server: LedgerServer, path: Path) -> None:
+def show_file(server: LedgerServer, path: Path, line: int | None = None) -> None:
     """Helix opens documents without saying that it can, so every client is asked."""
-    params = types.ShowDocumentParams(uri=path.as_uri(), take_focus=True)
+    spot = None if line is None else types.Range(*[types.Position(line, 0)] * 2)
+    params = types.ShowDocumentParams(uri=path.as_uri(), take_focus=True, selection=spot)
     request = asyncio.wrap_future(server.window_show_document(params))
 
     async def show() -> None:
@@ -51,7 +52,7 @@ def show_file(server: LedgerServer, path: Path) -> None:
             shown = await asyncio.wait_for(request, _SHOW_SECONDS)
             if shown and shown.success:
                 return
-        say(server, f"Nightledger wrote {path}")
+        say(server, f"Nightledger: see {path}" + ("" if line is None else f", line {line + 1}"))
 
     server.spawn(show())
 

@@ -1,12 +1,14 @@
 """Files as they were when a session began, and how they differ now."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from nightledger.audit.changes import net_changes
+from nightledger.audit.changes import FileChange
 from nightledger.facts.lines import is_text
 from nightledger.facts.paths import is_named
 from nightledger.ledger.records import Entry
 from nightledger.report.diffs import unified
+from nightledger.review.night import Coverage, Night
 from nightledger.store.store import Store
 
 
@@ -17,11 +19,23 @@ def original_text(store: Store, session: str | None, path: str) -> str | None:
     return data.decode("utf-8-sig", "replace") if data is not None and is_text(data) else None
 
 
-def net_diff(store: Store, session: str | None, paths: Sequence[str]) -> str:
-    """A unified diff of what is left of a session's changes: to some paths, or else to all."""
+def night_changes(night: Night, *, by_anyone: bool = False) -> list[tuple[str | None, FileChange]]:
+    """What the agents left of each file, with its worktree, from the first one's start."""
+    found: dict[tuple[str, str, str], FileChange] = {}
+    for debrief in night.sessions:
+        for change in debrief.changes:
+            if by_anyone or any(part.mark.own for part in change.parts):
+                where = (debrief.worktree or "", change.branch or "")
+                first = found.pop((*where, change.path), change)
+                found[*where, change.path] = replace(first, after=change.after)
+    return [(place[0] or None, change) for place, change in sorted(found.items())]
+
+
+def net_diff(store: Store, night: Night, paths: Sequence[str]) -> str:
+    """A unified diff of what is left of the agents' changes: to some paths, or else to all."""
     return "".join(
         f"{line}\n"
-        for c in net_changes(store.audit(store.find_session(session)))
+        for _, c in night_changes(night, by_anyone=night.coverage is Coverage.SESSION)
         if is_named(c.path, paths or [""])
         for line in unified(c.path, c.before, c.after, store.contents.get, c.source)
     )

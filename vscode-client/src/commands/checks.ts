@@ -1,4 +1,4 @@
-/** Verify and Doctor. */
+/** Verify, the way on from a damaged ledger, and Doctor. */
 
 import * as vscode from "vscode";
 import { tell, withProgress } from "../messages";
@@ -14,9 +14,23 @@ export async function verify(server: Server, options: InFolder): Promise<void> {
   const [first] = findings;
   if (!first) tell("info", [state, ...notes].join(" "));
   else {
-    tell(isDamaged(chain) ? "error" : "warning", `${state} ${first.message} ${first.advice}`, {
+    tell(isDamaged(chain) ? "error" : "warning", `${state} ${first.message} Review the files with git.`, {
       "Open Debrief": ["nightledger.debrief", { folder: options.folder }],
+      ...(isDamaged(chain) && {
+        "Start a New Ledger": ["nightledger.startAnew", { folder: options.folder }],
+      }),
     });
+  }
+}
+
+export async function startAnew(server: Server, { folder }: InFolder): Promise<void> {
+  const detail =
+    "The ledger fails its check, so review the files with git first. A new ledger drops all " +
+    "sessions and restore points for good, and keeps a note of what was wrong.";
+  const question = "Start a new ledger?";
+  if (await vscode.window.showWarningMessage(question, { modal: true, detail }, "Start Anew")) {
+    await server.call("startAnew", { folder, apply: true });
+    tell("info", "A new ledger has begun.");
   }
 }
 

@@ -53,11 +53,11 @@ export async function checkpoint(server: Server, options: InFolder): Promise<voi
 
 export async function uninstall(server: Server, options: InFolder): Promise<void> {
   const detail =
-    "This removes this project's hooks, and any that `init --user` installed for all projects. " +
+    "This removes this project's hooks, and any that you installed for all projects. " +
     "The ledger and its restore points stay.";
   const question = `Stop recording in ${path.basename(options.folder)}?`;
   if (await vscode.window.showWarningMessage(question, { modal: true, detail }, "Remove Hooks")) {
     await server.call("uninstall", options);
-    tell("info", "The hooks are removed. `nightledger uninstall --purge` deletes the ledger too.");
+    tell("info", "The hooks are removed. The ledger stays.");
   }
 }

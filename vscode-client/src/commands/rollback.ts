@@ -8,10 +8,12 @@ import { count, inert, when } from "../text";
 import type { InFolder } from "./folders";
 
 const PREVIEW = vscode.Uri.parse("nightledger-rollback:/Rollback preview.diff");
-const CHOOSING = ["seq", "path", "paths", "only", "unclaimed", "undo"];
+const CHOOSING = ["seq", "path", "paths", "only", "allSessions", "unclaimed", "undo"];
 
 interface Point extends vscode.QuickPickItem {
   options?: Options;
+  /** Asks for the options. */
+  further?: () => Promise<Options | undefined>;
 }
 
 interface Proposal {
@@ -79,32 +81,39 @@ export class Rollbacks implements vscode.Disposable {
 
   private async pickPoint({ folder, session }: InFolder): Promise<Options | undefined> {
     const { checkpoints } = await this.server.call("checkpoints", { folder, session });
+    const restorable = checkpoints.filter((point) => point.restorable).reverse();
+    const { session: id } = await this.server.call("rollback", { folder, session, apply: false });
+    const whose = `session ${inert(id?.slice(0, 8) ?? "")}`;
+    const turns = restorable.filter((point) => point.turn && point.session === id);
     const points: Point[] = [
-      { label: "$(discard) The whole session", description: "all that the agent did", options: {} },
+      { label: "$(discard) The whole session", description: `all that ${whose} did`, options: {} },
       {
         label: "$(warning) Only the unclaimed changes",
         description: "keep what edit tools claimed",
         options: { unclaimed: true },
       },
+      {
+        label: "$(list-selection) Only some turns…",
+        description: "keep what came before and after",
+        further: () => pickTurns(turns),
+      },
+      {
+        label: "$(history) All sessions, back to a point…",
+        further: async () => {
+          const chosen = await pick(restorable.map(pointOf));
+          return chosen && { ...chosen.options, session: undefined, allSessions: true };
+        },
+      },
       { label: "back to a checkpoint", kind: vscode.QuickPickItemKind.Separator },
-      ...checkpoints
-        .filter((point) => point.restorable)
-        .reverse()
-        .map(pointOf),
+      ...restorable.map(pointOf),
     ];
-    const chosen = await vscode.window.showQuickPick(points, {
-      // A debrief page that has just opened takes the focus a moment later.
-      ignoreFocusOut: true,
-      title: "Roll Back",
-      placeHolder: "What should be taken back? You see the diff before anything is written.",
-      matchOnDescription: true,
-    });
-    return chosen?.options;
+    const chosen = await pick(points);
+    return chosen?.further ? chosen.further() : chosen?.options;
   }
 
   private async propose(proposal: Proposal, preface = ""): Promise<void> {
     const { files, conflicts } = proposal.plan;
-    if (!files.length && !conflicts.length) {
+    if (!files.length && !conflicts.length && !proposal.plan.kept.length) {
       await this.close();
       tell("info", "There is nothing to roll back.");
       return;
@@ -136,6 +145,26 @@ export class Rollbacks implements vscode.Disposable {
   }
 }
 
+async function pick(points: Point[]): Promise<Point | undefined> {
+  return vscode.window.showQuickPick(points, {
+    // A debrief page that has just opened takes the focus a moment later.
+    ignoreFocusOut: true,
+    title: "Roll Back",
+    placeHolder: "What should be taken back? You see the diff before anything is written.",
+    matchOnDescription: true,
+  });
+}
+
+async function pickTurns(ends: Checkpoint[]): Promise<Options | undefined> {
+  const turns = ends.map(({ turn, time }) => ({
+    label: `turn:${turn ?? 0}`,
+    description: `ended ${when(time)}`,
+  }));
+  const options = { title: "Roll Back", canPickMany: true, ignoreFocusOut: true } as const;
+  const chosen = await vscode.window.showQuickPick(turns, options);
+  return chosen?.length ? { only: chosen.map(({ label }) => label) } : undefined;
+}
+
 function pointOf({ seq, time, label, session, turn }: Checkpoint): Point {
   return {
     label: `$(bookmark) ${turn ? `end of turn ${turn}` : inert(label)}`,
@@ -146,16 +175,18 @@ function pointOf({ seq, time, label, session, turn }: Checkpoint): Point {
   };
 }
 
-function previewOf({ conflicts, left_alone, diff }: Rollback): string {
+function previewOf({ conflicts, kept, left_alone, diff }: Rollback): string {
+  const why = new Map(kept.map(({ path, message }) => [path, message]));
   const notes = [
     ...conflicts.map(({ path, message }) => `Conflict in ${JSON.stringify(path)}: ${message}`),
-    ...left_alone.map((path) => `Left alone, as it is not stored: ${JSON.stringify(path)}`),
+    ...left_alone.map((path) => `Left alone: ${JSON.stringify(path)}: ${why.get(path) ?? "it is not stored"}`),
   ];
   return notes.map((note) => `# ${note}\n`).join("") + diff;
 }
 
-async function confirmOverwrite({ conflicts }: Rollback): Promise<boolean> {
+async function confirmOverwrite({ conflicts, kept }: Rollback): Promise<boolean> {
+  const also = kept.map(({ path, message }) => `It also takes ${path}: ${message}. `).join("");
   const question = `Overwrite later changes in ${count(conflicts.length, "place")}?`;
-  const detail = "What is there now is saved first, and Undo the Last Rollback brings it back.";
+  const detail = `${also}What is there now is saved first, and Undo the Last Rollback brings it back.`;
   return !!(await vscode.window.showWarningMessage(question, { modal: true, detail }, "Overwrite"));
 }

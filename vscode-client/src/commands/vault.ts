@@ -44,7 +44,7 @@ export class Vault implements vscode.Disposable {
     const uri = vscode.Uri.from({ scheme: SCHEME, path, query: chat.session });
     this.texts.set(uri.query, chat.markdown);
     this.textChanged.fire(uri);
-    await vscode.window.showTextDocument(uri);
+    await vscode.commands.executeCommand("markdown.showPreview", uri);
   }
 
   async chooseStorage({ folder }: InFolder): Promise<void> {

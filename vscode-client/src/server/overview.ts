@@ -1,8 +1,8 @@
-/** The folders with their sessions, kept fresh for the side view and the Explorer's badges. */
+/** The folders with their sessions and reviews, kept fresh for the views and the Explorer's badges. */
 
 import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
-import type { Folder, Options } from "../protocol";
+import type { Folder, Hunk, Review } from "../protocol";
 import { reasonOf } from "../text";
 import type { Server } from "./server";
 
@@ -11,6 +11,8 @@ const PAUSE_MS = 500;
 
 export class Overview {
   folders: Folder[] = [];
+  /** By folder. */
+  reviews = new Map<string, Review>();
   private isStale = false;
   private isFetching = false;
   private readonly changed = new vscode.EventEmitter<undefined>();
@@ -23,13 +25,9 @@ export class Overview {
     server.onDidChange(() => void this.refresh());
   }
 
-  /** The status counts the findings of all sessions, and the latest may have none of them. */
-  newestToReview(): Options | undefined {
-    for (const { folder, sessions } of this.folders) {
-      const found = sessions.find(({ verdict }) => verdict !== "clean");
-      if (found) return { folder, session: found.session ?? undefined };
-    }
-    return undefined;
+  hunk(folder: string, id: unknown): Hunk | undefined {
+    const hunks = this.reviews.get(folder)?.entries.flatMap((entry) => entry.hunks);
+    return hunks?.find((hunk) => hunk.id === id);
   }
 
   private async refresh(): Promise<void> {
@@ -39,7 +37,12 @@ export class Overview {
     while (this.isStale) {
       this.isStale = false;
       try {
-        this.folders = this.server.status ? (await this.server.call("overview")).folders : [];
+        const folders = this.server.status ? (await this.server.call("overview")).folders : [];
+        const reviews = new Map<string, Review>();
+        for (const { folder } of folders.filter(({ setUp }) => setUp)) {
+          reviews.set(folder, await this.server.call("review", { folder }));
+        }
+        [this.folders, this.reviews] = [folders, reviews];
         this.changed.fire(undefined);
       } catch (error) {
         this.log.error(reasonOf(error));

@@ -1,6 +1,7 @@
 /** Keeps the language server running, and knows its latest status. */
 
 import * as vscode from "vscode";
+import { ResponseError } from "vscode-languageclient/node";
 import type { Options, Results, Status } from "../protocol";
 import { reasonOf } from "../text";
 import { Client } from "./client";
@@ -16,6 +17,11 @@ const RETRY_SECONDS = [1, 2, 5, 10];
 const STEADY_MS = 60_000;
 
 export class UnavailableError extends Error {}
+
+/** What the server adds to an error: whether it can be overruled, and the files to save first. */
+export function errorData(error: unknown): { forceable?: boolean; unsaved?: string[] } {
+  return error instanceof ResponseError ? ((error.data as object | undefined) ?? {}) : {};
+}
 
 export class Server {
   state: State = { kind: "idle" };
@@ -74,7 +80,16 @@ export class Server {
 
   async execute(command: string, ...args: unknown[]): Promise<unknown> {
     await this.ready();
-    return this.client?.execute(command, args);
+    try {
+      return await this.client?.execute(command, args);
+    } catch (error) {
+      if (!(await savedFirst(errorData(error).unsaved ?? []))) throw error;
+      return this.client?.execute(command, args);
+    }
+  }
+
+  async notify(method: string, params: object): Promise<void> {
+    if (this.status) await this.client?.sendNotification(method, params);
   }
 
   private launch(): void {
@@ -123,4 +138,17 @@ export class Server {
     this.state = state;
     this.changed.fire(state);
   }
+}
+
+/** Whether the person had these files saved, so that the command can be tried again. */
+async function savedFirst(uris: string[]): Promise<boolean> {
+  const dirty = vscode.workspace.textDocuments.filter((it) => uris.includes(it.uri.toString()));
+  if (!dirty.length) return false;
+  const names = dirty.map((it) => vscode.workspace.asRelativePath(it.uri)).join(", ");
+  const detail = "This writes to the file. Once saved, your own changes are kept as yours.";
+  const question = `Save ${names} first?`;
+  if (!(await vscode.window.showWarningMessage(question, { modal: true, detail }, "Save"))) {
+    return false;
+  }
+  return (await Promise.all(dirty.map(async (it) => it.save()))).every(Boolean);
 }

@@ -2,7 +2,7 @@
 
 import * as path from "node:path";
 import * as vscode from "vscode";
-import type { Folder } from "../protocol";
+import type { Review } from "../protocol";
 import type { Overview } from "../server/overview";
 
 type Badges = Map<string, vscode.FileDecoration>;
@@ -13,7 +13,7 @@ export function explorerBadges(overview: Overview): vscode.Disposable {
   const update = () => {
     const before = badges;
     const isOn = vscode.workspace.getConfiguration("nightledger").get<boolean>("explorerBadges");
-    badges = badgesOf(isOn ? overview.folders : []);
+    badges = badgesOf(isOn ? overview.reviews : []);
     const differing = [...new Set([...before.keys(), ...badges.keys()])].filter(
       (file) => before.get(file)?.tooltip !== badges.get(file)?.tooltip,
     );
@@ -29,21 +29,20 @@ export function explorerBadges(overview: Overview): vscode.Disposable {
   );
 }
 
-function badgesOf(folders: Folder[]): Badges {
+function badgesOf(reviews: Iterable<[string, Review]>): Badges {
   const badges: Badges = new Map();
-  for (const { folder, sessions } of folders) {
-    const unreviewed = sessions.filter((session) => !session.reviewed).reverse();
-    for (const { path: file, status, origin } of unreviewed.flatMap((s) => s.changes)) {
-      if (origin === "human" || origin === "idle") continue;
-      const tooltip = `Nightledger: ${status}, origin ${origin}`;
-      badges.set(path.join(folder, file), { badge: "☾", tooltip });
+  for (const [folder, { files, entries }] of reviews) {
+    for (const { path: file, status, worktree } of files.filter(({ branch }) => !branch)) {
+      const tooltip = `Nightledger: ${status} by an agent`;
+      badges.set(path.join(worktree ?? folder, file), { badge: "☾", tooltip });
     }
-    for (const { path: file, code, severity } of unreviewed.flatMap((s) => s.findings)) {
-      if (!file || severity === "info") continue;
-      badges.set(path.join(folder, file), {
+    // The worst comes first, and must be set last.
+    for (const hunk of entries.flatMap(({ hunks }) => hunks).reverse()) {
+      if (!hunk.path || hunk.severity === "info" || hunk.change?.branch) continue;
+      badges.set(path.join(hunk.change?.worktree ?? folder, hunk.path), {
         badge: "!",
-        tooltip: `Nightledger: ${code}`,
-        color: new vscode.ThemeColor(`list.${severity}Foreground`),
+        tooltip: `Nightledger: ${hunk.codes.join(", ")}`,
+        color: new vscode.ThemeColor(`list.${hunk.severity}Foreground`),
         propagate: true,
       });
     }

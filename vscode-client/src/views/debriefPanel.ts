@@ -1,29 +1,50 @@
-/** The debrief page, in a web view that runs no script and reads no file. */
+/** The debrief page, in a web view that follows the ledger. It reads no file. */
 
+import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
 import { withProgress } from "../messages";
 import type { Options } from "../protocol";
+import type { Overview } from "../server/overview";
 import type { Server } from "../server/server";
 import { reasonOf } from "../text";
 
+const BUTTONS = ["page.accept", "page.revert", "page.diff", "review", "startAnew"];
+// A busy agent adds records many times a second.
+const PAUSE_MS = 1000;
+
+interface Shown {
+  panel: vscode.WebviewPanel;
+  options: Options;
+  html: string;
+}
+
 export class DebriefPanel implements vscode.Disposable {
-  private shown?: { panel: vscode.WebviewPanel; options: Options; verdict: string };
+  private shown?: Shown;
+  private isStale = false;
+  private isFetching = false;
 
   constructor(
     private readonly server: Server,
+    overview: Overview,
     private readonly icon: vscode.Uri,
     private readonly log: vscode.LogOutputChannel,
   ) {
-    server.onDidChange(() => void this.refresh());
+    overview.onDidChange(() => {
+      this.isStale = true;
+      void this.follow();
+    });
   }
 
   async open(chosen: Options): Promise<void> {
-    const options = { lang: vscode.env.language.startsWith("zh") ? "zh" : "en", ...chosen };
+    const lang = vscode.env.language.startsWith("zh") ? "zh" : "en";
+    const options = { lang, ...chosen, buttons: true };
     const title = chosen.verify ? "Running the recorded tests" : "Writing the debrief";
     const { html } = await withProgress(title, () => this.server.call("page", options));
     const panel = this.shown?.panel ?? this.create();
-    this.shown = { panel, options, verdict: this.verdict() };
-    panel.webview.html = html;
+    // Tests run again only when a person asks.
+    this.shown = { panel, html, options: { ...options, verify: false, last_n: undefined } };
+    // A web view ignores the page that it had before, though the script has replaced that since.
+    panel.webview.html = `${html}<!-- ${Date.now()} -->`;
     panel.reveal();
   }
 
@@ -37,7 +58,9 @@ export class DebriefPanel implements vscode.Disposable {
       "Debrief",
       vscode.ViewColumn.Active,
       {
-        enableScripts: false,
+        // The page's policy allows its one script alone.
+        enableScripts: true,
+        enableCommandUris: BUTTONS.map((name) => `nightledger.${name}`),
         localResourceRoots: [],
         enableFindWidget: true,
         retainContextWhenHidden: true,
@@ -45,26 +68,27 @@ export class DebriefPanel implements vscode.Disposable {
     );
     panel.iconPath = this.icon;
     panel.onDidDispose(() => (this.shown = undefined));
-    panel.onDidChangeViewState(() => void this.refresh());
+    panel.onDidChangeViewState(() => void this.follow());
     return panel;
   }
 
-  /** Only when the verdict may have changed, since a new page closes the diffs being read. */
-  private async refresh(): Promise<void> {
-    const shown = this.shown;
-    if (!shown?.panel.visible || !this.server.status || shown.verdict === this.verdict()) return;
-    shown.verdict = this.verdict();
-    try {
-      // Tests run again only when a person asks.
-      const options = { ...shown.options, verify: false, last_n: undefined };
-      const { html } = await this.server.call("page", options);
-      if (this.shown === shown) shown.panel.webview.html = html;
-    } catch (error) {
-      this.log.error(reasonOf(error));
+  private async follow(): Promise<void> {
+    if (this.isFetching) return;
+    this.isFetching = true;
+    while (this.isStale && this.shown?.panel.visible && this.server.status) {
+      this.isStale = false;
+      await this.renew(this.shown).catch((error: unknown) => {
+        this.log.error(reasonOf(error));
+      });
+      await sleep(PAUSE_MS);
     }
+    this.isFetching = false;
   }
 
-  private verdict(): string {
-    return JSON.stringify([this.server.status?.chain.state, this.server.status?.findings]);
+  private async renew(shown: Shown): Promise<void> {
+    const { html } = await this.server.call("page", shown.options);
+    if (this.shown !== shown || html === shown.html) return;
+    shown.html = html;
+    await shown.panel.webview.postMessage({ html });
   }
 }

@@ -2,7 +2,7 @@
 
 import * as path from "node:path";
 import * as vscode from "vscode";
-import type { Agent, Change, Finding, Folder, Options, Session, Severity } from "../protocol";
+import type { Agent, Change, Folder, Options, Session, Severity } from "../protocol";
 import { count, when } from "../text";
 
 /** `target` is what the row's buttons act on, and `contextValue` says which of them it has. */
@@ -11,12 +11,11 @@ export interface Item extends vscode.TreeItem {
   children?: Item[];
 }
 
-const MAX_OPEN_ROWS = 30;
 const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
 const icon = (name: string, colour: string) =>
   new vscode.ThemeIcon(name, new vscode.ThemeColor(colour));
-const GOOD = icon("pass", "testing.iconPassed");
-const SEVERITIES: Record<Severity, vscode.ThemeIcon> = {
+export const GOOD = icon("pass", "testing.iconPassed");
+export const SEVERITIES: Record<Severity, vscode.ThemeIcon> = {
   error: icon("error", "problemsErrorIcon.foreground"),
   warning: icon("warning", "problemsWarningIcon.foreground"),
   info: icon("info", "problemsInfoIcon.foreground"),
@@ -38,7 +37,7 @@ export function topItems(folders: Folder[]): Item[] {
 
 function folderItems(folder: Folder): Item[] {
   if (!folder.setUp) return [repairItem(folder, "Not set up")];
-  const sessions = folder.sessions.map((session, rank) => sessionItem(folder, session, rank === 0));
+  const sessions = folder.sessions.map((session) => sessionItem(folder, session));
   const none = { label: "No session yet", description: "start your agent in this folder" };
   return [
     ...folder.agents.map((agent) => agentItem(folder, agent)),
@@ -70,21 +69,16 @@ function agentItem(folder: Folder, agent: Agent): Item {
   return { ...item, description, iconPath: icon("record", "testing.iconPassed") };
 }
 
-function sessionItem({ folder }: Folder, session: Session, isNewest: boolean): Item {
+function sessionItem({ folder }: Folder, session: Session): Item {
   const id = `${folder}#${session.session ?? ""}`;
   const target = { folder, session: session.session ?? undefined };
-  const changes = new Map(session.changes.map((change) => [change.path, change]));
-  const findings = session.findings.map((finding) => findingItem(target, finding, changes));
-  const files = session.changes.map((change) => fileItem(target, change));
-  const children = [
-    ...group(id, "Findings", findings, session.totals.findings),
-    ...group(id, "Changed files", files, session.totals.changes),
-  ];
+  const children: Item[] = session.changes.map((change) => fileItem(target, change));
+  const rest = session.totals.changes - children.length;
+  if (rest) children.push({ label: `and ${count(rest, "more file")}` });
   const notes = [
     session.reviewed ? "reviewed" : session.running && "running",
     session.goal ?? count(session.calls, "call"),
   ];
-  const state = isNewest && !session.reviewed ? Expanded : Collapsed;
   return {
     // An id of its own once it has rows, or VS Code would remember it as closed.
     id: children.length ? id : `${id}#empty`,
@@ -92,33 +86,10 @@ function sessionItem({ folder }: Folder, session: Session, isNewest: boolean): I
     description: notes.filter(Boolean).join(" · "),
     tooltip: [session.goal, session.agent, session.session].filter(Boolean).join("\n"),
     iconPath: VERDICTS[session.verdict],
-    collapsibleState: children.length ? state : undefined,
+    collapsibleState: children.length ? Collapsed : undefined,
     contextValue: session.reviewed ? "session" : "session unreviewed",
     target,
     children,
-  };
-}
-
-function group(parent: string, label: string, children: Item[], total: number): Item[] {
-  if (!total) return [];
-  const description = children.length < total ? `${children.length} of ${total}` : `${total}`;
-  const collapsibleState = total > MAX_OPEN_ROWS ? Collapsed : Expanded;
-  return [{ id: `${parent}#${label}`, label, description, children, collapsibleState }];
-}
-
-function findingItem(of: Options, finding: Finding, changes: Map<string, Change>): Item {
-  const { path: file, lines, seq } = finding;
-  const line = lines[0]?.[0];
-  const target = file ? { ...of, path: file } : { ...of, seq };
-  const isAcceptable = !/^(chain|signature)-/.test(finding.code) && (file ?? seq) !== null;
-  return {
-    label: file ? path.basename(file) + (line ? `:${line}` : "") : finding.code,
-    description: file ? finding.code : finding.message,
-    tooltip: [file, finding.message, finding.advice].filter(Boolean).join("\n\n"),
-    iconPath: SEVERITIES[finding.severity],
-    command: file && changes.has(file) ? run("showDiff", { ...target, line }) : run("debrief", of),
-    contextValue: isAcceptable ? (file ? "flagged" : "acceptable") : undefined,
-    target,
   };
 }
 
@@ -127,12 +98,12 @@ function fileItem(of: Options & { folder: string }, change: Change): Item {
   const folder = path.dirname(change.path);
   return {
     resourceUri: vscode.Uri.file(path.join(of.folder, change.path)),
-    description: [folder !== "." && folder, change.status, change.origin]
+    description: [folder !== "." && folder, change.status, change.origin, change.branch]
       .filter(Boolean)
       .join(" · "),
     tooltip: `${change.path}\n${change.status}, origin: ${change.origin}`,
     command: run("showDiff", target),
-    contextValue: change.status === "deleted" ? "file" : "file openable",
+    contextValue: change.branch ? undefined : change.status === "deleted" ? "file" : "file openable",
     target,
   };
 }

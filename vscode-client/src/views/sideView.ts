@@ -3,7 +3,6 @@
 import * as vscode from "vscode";
 import type { Overview } from "../server/overview";
 import type { Server } from "../server/server";
-import { count, toReview } from "../text";
 import { type Item, topItems } from "./items";
 
 export function sideView(server: Server, overview: Overview): vscode.Disposable {
@@ -15,8 +14,6 @@ export function sideView(server: Server, overview: Overview): vscode.Disposable 
     },
   });
   const listening = server.onDidChange((state) => {
-    const value = server.status ? toReview(server.status) : 0;
-    view.badge = { value, tooltip: `${count(value, "finding")} to review` };
     // The welcome texts, the title's buttons and the walkthrough depend on these.
     void vscode.commands.executeCommand("setContext", "nightledger.server", state.kind);
     void vscode.commands.executeCommand("setContext", "nightledger.setUp", server.status?.setUp);

@@ -10,10 +10,21 @@ from pydantic.alias_generators import to_camel
 from pygls.exceptions import JsonRpcException
 
 from nightledger.errors import NightledgerError, RefusedError, describe
-from nightledger.lsp.commands import chats, claims, reporting, restoring, reviewing, rules, upkeep
-from nightledger.lsp.commands.call import CommandCall
+from nightledger.history.deciding import RiskyRevertError
+from nightledger.lsp.commands import (
+    chats,
+    claims,
+    reporting,
+    restoring,
+    reviewing,
+    rules,
+    upkeep,
+    walking,
+)
+from nightledger.lsp.commands.call import CommandCall, UnsavedError
 from nightledger.lsp.commands.options import given_in, options_for
 from nightledger.lsp.core import LedgerServer
+from nightledger.lsp.wording import for_editor
 from nightledger.report.as_json import Json
 
 _SAVE_SECONDS = 30
@@ -21,7 +32,7 @@ EditorCommand = Callable[..., Awaitable[Json]]
 # Each public coroutine of these modules is a command: `add_pack` is `nightledger.addPack`.
 COMMANDS: dict[str, EditorCommand] = {
     to_camel(name): run
-    for module in (reporting, reviewing, restoring, rules, claims, chats, upkeep)
+    for module in (reporting, walking, reviewing, restoring, rules, claims, chats, upkeep)
     for name, run in inspect.getmembers(module, inspect.iscoroutinefunction)
     if run.__module__ == module.__name__ and not name.startswith("_")
 }
@@ -47,11 +58,13 @@ def _handler(server: LedgerServer, command: EditorCommand) -> Callable[..., Awai
             await update()
             result = await command(call, **options)
         except (NightledgerError, OSError) as error:
-            raise JsonRpcException(
-                describe(error),
-                types.LSPErrorCodes.RequestFailed.value,
-                {"refused": isinstance(error, RefusedError)},
-            ) from None
+            data = {
+                "refused": isinstance(error, RefusedError),
+                "forceable": isinstance(error, RiskyRevertError),
+                "unsaved": error.uris if isinstance(error, UnsavedError) else [],
+            }
+            code = types.LSPErrorCodes.RequestFailed.value
+            raise JsonRpcException(for_editor(describe(error)), code, data) from None
         # So that a client has the diagnostics and status that follow from it before its answer.
         await update()
         return result

@@ -5,16 +5,23 @@ from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from pathlib import Path
 
-from nightledger.errors import NightledgerError
+from nightledger.errors import NightledgerError, RefusedError
 from nightledger.lsp import window
 from nightledger.lsp.core import LedgerServer
 from nightledger.lsp.folder import Folder
-from nightledger.lsp.uris import path_or_uri
+from nightledger.lsp.uris import path_or_uri, to_path
+from nightledger.lsp.wording import EditorWords
 from nightledger.report.as_json import Json
 from nightledger.report.catalogue import Catalogue
 from nightledger.report.document import Document
 from nightledger.report.markdown import to_markdown
 from nightledger.system.files import make_private_folder, write_atomically
+
+
+class UnsavedError(RefusedError):
+    def __init__(self, message: str, uris: list[str]) -> None:
+        super().__init__(message)
+        self.uris = uris
 
 
 @dataclass(frozen=True)
@@ -58,7 +65,15 @@ class CommandCall:
 
     @property
     def words(self) -> Catalogue:
-        return Catalogue(self.lang)
+        return EditorWords(self.lang)
+
+    def require_saved(self, files: Iterable[str | Path]) -> None:
+        """Writing under unsaved changes would leave the person with two versions of a file."""
+        wanted = {Path(file) for file in files}
+        paths = {uri: to_path(uri) for uri in sorted(self.server.unsaved)}
+        if uris := {uri: path for uri, path in paths.items() if path and path.resolve() in wanted}:
+            names = ", ".join(path.name for path in uris.values())
+            raise UnsavedError(f"Save {names} first: it has unsaved changes.", list(uris))
 
     def say(self, text: str, *, warn: bool = False) -> None:
         if not self.quiet:
@@ -67,14 +82,14 @@ class CommandCall:
     async def confirm(self, question: str, action: str) -> bool:
         return not self.quiet and await window.confirm(self.server, question, action)
 
-    def show(self, name: str, text: str) -> None:
+    def show(self, name: str, text: str, line: int | None = None) -> None:
         """Open a document. It is a real file, as that alone works in every editor."""
         if self.quiet:
             return
         path = self.folder.project.folder / "reports" / name
         make_private_folder(path.parent)
         write_atomically(path, text.encode(errors="backslashreplace"))
-        window.show_file(self.server, path)
+        window.show_file(self.server, path, line)
 
     def show_document(self, name: str, document: Document) -> None:
         self.show(f"{name}.md", to_markdown(document, f"Nightledger {name}"))

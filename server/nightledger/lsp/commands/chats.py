@@ -38,6 +38,7 @@ async def chat(call: CommandCall, *, session: Text = None, passphrase: Text = No
             store.refresh()
             wanted = find(conversations_in(store), session)
             found = reading.read(store, [wanted], lambda: _needed(passphrase), "chats show")
+        call.server.vault.unlock(project, passphrase)
         markdown = views.export_markdown(found, store.chain)
         return views.transcript_json(found[0]) | {"locked": False, "markdown": markdown}
 
@@ -66,6 +67,8 @@ async def chat_key(
             lambda: _needed(passphrase),
             lambda _: new_passphrase,
         )
+    if storage:
+        call.server.vault.lock()
     now = vault_status()
     call.say(f"Nightledger's vault: {now.summary}")
     return now.as_json()

@@ -11,7 +11,7 @@ from nightledger.gate.verify_views import verify_json
 from nightledger.gate.verifying import verify_copy, verify_ledger
 from nightledger.lsp.commands.call import CommandCall
 from nightledger.lsp.commands.options import Text
-from nightledger.lsp.commands.rerunning import rerun
+from nightledger.lsp.commands.rerunning import find_proof, rerun
 from nightledger.lsp.folder import Folder
 from nightledger.lsp.uris import path_or_uri
 from nightledger.recorder.own_output import save_report
@@ -24,6 +24,7 @@ from nightledger.review.as_json import debrief_json, night_json
 from nightledger.review.debrief import Debrief
 from nightledger.review.document import night_document
 from nightledger.review.night import Night, counts_of, night_of
+from nightledger.review.own_run_views import proof_document, proof_json
 from nightledger.store.store import Store
 
 MAX_LISTED = 200
@@ -44,13 +45,16 @@ async def debrief(
     found = await _night(call, session, since, verify, last_n)
 
     def render(store: Store) -> tuple[Json, str]:
-        data, document = night_json(found, words), night_document(found, words, full=True)
-        text = to_markdown(document, words.text("title"))
+        # What is saved or handed on is as the command line makes it.
+        usual, title, read = Catalogue(call.lang), words.text("title"), store.contents.find
         if md:
+            text = to_markdown(night_document(found, usual, read, full=True), title)
             save_report(store.project, folder.root / path_or_uri(md), text)
         if html:
-            save_report(store.project, folder.root / path_or_uri(html), _html(store, found, words))
-        return data, text
+            save_report(store.project, folder.root / path_or_uri(html), _html(store, found, usual))
+        return night_json(found, usual), to_markdown(
+            night_document(found, words, read, full=True), title
+        )
 
     data, text = await folder.work(render)
     call.show("debrief.md", text)
@@ -64,9 +68,14 @@ async def page(
     since: Text = None,
     verify: bool = False,
     last_n: PositiveInt | None = None,
+    buttons: bool = False,
 ) -> Json:
-    night, words = await _night(call, session, since, verify, last_n), call.words
-    return {"html": await call.folder.work(lambda store: _html(store, night, words))}
+    night, words = call.folder.picture.night, call.words
+    # A page with buttons is asked for again with every change, and has what the lenses have.
+    if not (buttons and night.sessions) or session or since or verify or last_n:
+        night = await _night(call, session, since, verify, last_n)
+    acts_in = call.folder if buttons else None
+    return {"html": await call.folder.work(lambda store: _html(store, night, words, acts_in))}
 
 
 async def verify(call: CommandCall, *, ledger: Text = None, pubkey: Text = None) -> Json:
@@ -80,7 +89,18 @@ async def verify(call: CommandCall, *, ledger: Text = None, pubkey: Text = None)
     said = plain(words.line("verify", chain=list(chain_line(found.chain, words))))
     more = [headline(finding, words) for finding in found.findings] or map(plain, found.notes)
     call.say(" ".join([said, *more]), warn=bool(found.findings))
-    return verify_json(found, words)
+    return verify_json(found, Catalogue(call.lang))
+
+
+async def prove(call: CommandCall, *, session: Text = None, max_runs: PositiveInt = 40) -> Json:
+    async with call.progress("Finding the changes that no test notices") as report:
+        found = await find_proof(call.folder.project, session, max(max_runs, 2), report)
+    if found.failure:
+        raise NightledgerError(
+            f"`{found.proved.command}` does not pass with every change in place. Fix that first."
+        )
+    call.show_document("proof", proof_document(found.proved, call.words))
+    return proof_json(found.proved) | {"runs": found.runs}
 
 
 async def overview(call: CommandCall) -> Json:
@@ -108,10 +128,13 @@ async def _night(
     return found
 
 
-def _html(store: Store, night: Night, words: Catalogue) -> str:
+def _html(store: Store, night: Night, words: Catalogue, acts_in: Folder | None = None) -> str:
+    # The templates take a while to load, and many sessions in an editor never need them.
+    from nightledger.lsp.page_buttons import page_hunks
     from nightledger.review.page import to_html
 
-    return to_html(night.by_worktree, words, store.contents.find)
+    hunks = page_hunks(store, str(acts_in.path), night, words) if acts_in else None
+    return to_html(night, words, store.contents.find, hunks)
 
 
 def _folder_json(folder: Folder, words: Catalogue) -> Json:

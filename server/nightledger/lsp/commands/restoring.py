@@ -2,12 +2,14 @@
 
 from dataclasses import replace
 
-from nightledger.errors import RefusedError
+from nightledger.errors import NightledgerError, RefusedError
 from nightledger.history import points
 from nightledger.history import rollback as rolling
+from nightledger.history.pruning import prune_all
 from nightledger.history.rollback_views import rollback_json
 from nightledger.lsp.commands.call import CommandCall
 from nightledger.lsp.commands.options import LinesOption, One, Strings, Text
+from nightledger.recorder.people import require_person
 from nightledger.report.as_json import Json
 from nightledger.store.store import Store
 
@@ -21,7 +23,8 @@ async def rollback(
     session: Text = None,
     path: Strings = (),
     lines: LinesOption = None,
-    only: int | None = None,
+    only: Strings = (),
+    all_sessions: bool = False,
     unclaimed: bool = False,
     undo: bool = False,
     apply: bool | None = None,
@@ -30,15 +33,7 @@ async def rollback(
 ) -> Json:
     paths = call.relative(path)
     request = rolling.RollbackRequest(
-        session,
-        seq,
-        paths,
-        lines,
-        () if only is None else [str(only)],
-        unclaimed,
-        undo,
-        bool(apply),
-        force,
+        session, seq, paths, lines, only, unclaimed, undo, bool(apply), force, all_sessions
     )
     result = await (_apply(call, request, offer_force) if apply else _run(call, request))
     if result["files"] and not request.apply:
@@ -46,13 +41,33 @@ async def rollback(
     is_possible = result["files"] and (request.force or not result["conflicts"])
     if apply is None and is_possible:
         action = "Undo the rollback" if request.undo else "Roll back"
-        if not await call.confirm(f"This changes {_named(result['files'])}. {action}?", action):
+        question = f"This changes {_named(result['files'])}.{_kept(result)} {action}?"
+        if not await call.confirm(question, action):
             return result
         if (await _run(call, request))["diff"] != result["diff"]:
             raise RefusedError("The files changed after the preview. Look at a new one.")
         result = await _apply(call, request, offer_force=True)
-    call.say(_summary(result, request), warn=bool(result["conflicts"]))
+    call.say(_summary(result, request) + _kept(result), warn=bool(result["conflicts"]))
     return result
+
+
+async def start_anew(call: CommandCall, *, apply: bool = False) -> Json:
+    """The way on from a damaged ledger, as `prune --all`. What was wrong stays on record."""
+    if not call.folder.picture.chain.damage:
+        raise NightledgerError("The ledger is sound, so there is no need for a new one.")
+    question = (
+        "This drops all sessions and restore points for good. Review the files with git first."
+    )
+    if not (apply or await call.confirm(question, "Start a new ledger")):
+        return {"applied": False}
+
+    def prune(store: Store) -> None:
+        require_person(store.project, "prune")
+        prune_all(store)
+
+    await call.folder.work(prune)
+    call.say("A new ledger has begun. It keeps a note of what was wrong.")
+    return {"applied": True}
 
 
 async def checkpoint(call: CommandCall, *, message: Text = None) -> Json:
@@ -69,6 +84,9 @@ async def checkpoints(call: CommandCall, *, session: Text = None) -> Json:
 
 async def _apply(call: CommandCall, request: rolling.RollbackRequest, offer_force: bool) -> Json:
     """A person who is being asked anyway can overrule a refusal, though not a conflict."""
+    if call.server.unsaved:
+        files = (await _run(call, replace(request, apply=False)))["files"]
+        call.require_saved(call.folder.root / file["path"] for file in files)
     try:
         return await _run(call, replace(request, apply=True))
     except RefusedError as refusal:
@@ -77,10 +95,7 @@ async def _apply(call: CommandCall, request: rolling.RollbackRequest, offer_forc
         reason = str(refusal).partition(". ")[0]
         if not await call.confirm(f"{reason}.", "Roll back anyway"):
             raise
-    preview = await _run(call, replace(request, apply=False))
-    if preview["conflicts"]:
-        return preview
-    return await _run(call, replace(request, apply=True, force=True))
+    return await _run(call, replace(request, apply=True, despite_refusal=True))
 
 
 async def _run(call: CommandCall, request: rolling.RollbackRequest) -> Json:
@@ -95,12 +110,17 @@ def _summary(result: Json, request: rolling.RollbackRequest) -> str:
     if result["applied"] and request.undo:
         return "The rollback is undone."
     if result["applied"]:
-        return f"Rolled back {_named(result['files'])}. A rollback with `undo` brings it back."
+        return f"Rolled back {_named(result['files'])}. “Undo the Last Rollback” brings it back."
     if conflicts := result["conflicts"]:
         return f"Nothing was written. Conflicts in {_named(conflicts)}: {conflicts[0]['message']}."
     if result["files"]:
         return f"A rollback would change {_named(result['files'])}. Nothing was written."
     return "There is nothing to roll back."
+
+
+def _kept(result: Json) -> str:
+    kept = result["kept"]
+    return f" It leaves {_named(kept)} as it is: {kept[0]['message']}." if kept else ""
 
 
 def _named(files: list[Json]) -> str:

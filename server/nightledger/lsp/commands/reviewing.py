@@ -1,5 +1,7 @@
 """Commands with which a person looks at a change and settles it."""
 
+import re
+
 from nightledger.audit.findings import Finding
 from nightledger.errors import NightledgerError
 from nightledger.lsp.commands.call import CommandCall
@@ -8,6 +10,7 @@ from nightledger.report.as_json import Json
 from nightledger.review import accepting, originals, settings_edits
 from nightledger.review.accept_views import review_json
 from nightledger.review.line_review import accept_lines
+from nightledger.review.night import night_of
 from nightledger.store.store import Store
 
 
@@ -46,14 +49,26 @@ async def original(call: CommandCall, *, path: One, session: Text = None) -> Jso
     return {"text": await call.folder.work(lambda it: originals.original_text(it, session, path))}
 
 
-async def show_diff(call: CommandCall, *, path: Strings = (), session: Text = None) -> Json:
-    paths = call.relative(path)
-    diff = await call.folder.work(lambda store: originals.net_diff(store, session, paths))
-    if diff:
-        call.show("changes.diff", diff)
+async def show_diff(
+    call: CommandCall, *, path: Strings = (), session: Text = None, line: int | None = None
+) -> Json:
+    """Of the whole night, unless a session is named. It opens at `line` of the file."""
+    paths, night = call.relative(path), call.folder.picture.night
+
+    def made(store: Store) -> str:
+        return originals.net_diff(store, night_of(store, session) if session else night, paths)
+
+    if diff := await call.folder.work(made):
+        call.show("changes.diff", diff, line and _row_for(diff, line))
     else:
-        call.say("The session has left no change there.")
+        call.say("The agents have left no change there.")
     return {"diff": diff}
+
+
+async def trust_named_writes(call: CommandCall) -> Json:
+    await call.folder.work(settings_edits.trust_named_writes)
+    call.say("From now on, a command claims the files that it plainly names as its targets.")
+    return {"shell_writes": "named"}
 
 
 async def add_to_scope(call: CommandCall, *, path: One) -> Json:
@@ -68,3 +83,9 @@ async def treat_as_generated(call: CommandCall, *, path: One) -> Json:
     glob = await call.folder.work(lambda store: settings_edits.treat_as_generated(store, path))
     call.say(f"Changes to {glob} now count as generated.")
     return {"glob": glob}
+
+
+def _row_for(diff: str, line: int) -> int:
+    """Where the part of a diff begins that has this line of the new file."""
+    heads = (re.match(r"@@ -\S+ \+(\d+)", row) for row in diff.split("\n"))
+    return max((at for at, head in enumerate(heads) if head and int(head[1]) <= line), default=0)

@@ -1,5 +1,6 @@
 """The changed files by origin, with as many diffs as a page can hold."""
 
+import hashlib
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -102,7 +103,7 @@ class Differ:
         return data
 
 
-def file_groups(debrief: Debrief, differ: Differ, prefix: str) -> list[Group]:
+def file_groups(debrief: Debrief, differ: Differ) -> list[Group]:
     """The least trusted origin first, and within each the files that have findings."""
     flagged: dict[str, list[LineRange]] = {}
     for finding in debrief.findings:
@@ -113,7 +114,9 @@ def file_groups(debrief: Debrief, differ: Differ, prefix: str) -> list[Group]:
         lines = flagged.get(change.path, ())
         diff = differ.rows(change, lines) if rank < _MAX_DIFFS_PER_ORIGIN else ([], 0, 0)
         is_open = change.path in flagged and rank < _MAX_OPEN_PER_ORIGIN
-        return PageFile(change, f"{prefix}-{change.origin}-{rank}", *diff, is_open)
+        # The same on each newer page, so that an editor can keep open what was open.
+        name = ascii((debrief.session, change.branch, change.path)).encode()
+        return PageFile(change, f"f{hashlib.sha256(name).hexdigest()[:12]}", *diff, is_open)
 
     groups = []
     ordered = sorted(debrief.changes, key=lambda c: (origin_rank(c.origin), c.origin))

@@ -1,74 +1,110 @@
-"""Fills the templates. The page has no script and loads nothing, and its policy allows neither."""
+"""Fills the templates. The page loads nothing, and only in an editor does it have a script."""
 
 import base64
 import functools
 import hashlib
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
 from importlib import resources
-from itertools import groupby
+from typing import NamedTuple
 
 import jinja2
 from markupsafe import Markup
 
-from nightledger.audit.findings import Finding, verdict_of
 from nightledger.report.catalogue import Catalogue, date_and_time
-from nightledger.report.document import Document, Heading, printable
-from nightledger.report.findings import (
-    MAX_SHOWN_PER_CODE,
-    advice,
-    chain_line,
-    message,
-    place,
-    verdict_line,
-)
+from nightledger.report.document import Document, Line, printable
+from nightledger.report.entries import ReportEntry, entry_advice, entry_messages, whereabouts
+from nightledger.report.findings import chain_line, place, verdict_line
 from nightledger.report.notices import settings_notice
 from nightledger.review.debrief import Debrief
-from nightledger.review.document import debrief_document
+from nightledger.review.night import Night
 from nightledger.review.page.axis import Axis, time_axis
 from nightledger.review.page.files import ContentReader, Differ, Group, file_groups
+from nightledger.review.sections import SECTIONS
+from nightledger.review.session_lines import session_item
+
+_MAX_ENTRIES = 60
+_MAX_PLACES = 6
+_MAX_MESSAGES = 5
 
 
-@dataclass(frozen=True)
-class _Session:
-    """`sections` has the plain report's blocks by heading, for the parts that need no picture."""
+class PageHunk(NamedTuple):
+    """Each of its `buttons` is a label and a link."""
 
-    worktree: str
+    place: str
+    diff: Sequence[str]
+    buttons: Sequence[tuple[str, str]]
+
+
+class _Card(NamedTuple):
+    """`places` has some of the entry's paths, each with its label."""
+
+    entry: ReportEntry
+    places: list[tuple[str, str]]
+    messages: list[Line]
+    hunks: Sequence[PageHunk]
+
+
+class _PageSession(NamedTuple):
+    """`sections` has the report's blocks by name, but for the files, which have `groups`."""
+
     debrief: Debrief
+    outline: Sequence[Line]
     axis: Axis | None
-    findings: list[tuple[list[Finding], int]]
     groups: list[Group]
     sections: dict[str, Document]
 
-    @functools.cached_property
-    def anchors(self) -> dict[str, str]:
-        return {file.change.path: file.anchor for group in self.groups for file in group.files}
 
-
-def to_html(debriefs: Sequence[tuple[str, Debrief]], words: Catalogue, read: ContentReader) -> str:
-    """Each debrief comes with its worktree. `read` gives a blob, or None if it is gone."""
+def to_html(
+    night: Night,
+    words: Catalogue,
+    read: ContentReader,
+    hunks: Callable[[ReportEntry], Sequence[PageHunk]] | None = None,
+) -> str:
+    """`read` gives a blob, or None if it is gone. An editor gives the `hunks` to act on."""
     differ = Differ(read, words)
     sessions = [
-        _Session(
-            worktree,
+        _PageSession(
             debrief,
+            session_item(debrief, words, read, lambda *_: None).details if debrief.started else (),
             time_axis(debrief, words),
-            _capped(debrief.findings),
-            file_groups(debrief, differ, f"s{number}"),
-            _sections(debrief_document(debrief, words)),
+            file_groups(debrief, differ),
+            {name: it.blocks(debrief, words) for name, it in SECTIONS.items()},
         )
-        for number, (worktree, debrief) in enumerate(debriefs)
+        for debrief in night.sessions
     ]
-    findings = [finding for _, debrief in debriefs for finding in debrief.findings]
-    style = resources.files(__package__).joinpath("templates", "page.css").read_text("utf-8")
+    anchors = {
+        (session.debrief.session, file.change.branch, file.change.path): file.anchor
+        for session in sessions
+        for group in session.groups
+        for file in group.files
+    }
+    cards = [
+        _Card(it, _places(it), entry_messages(it, words, _MAX_MESSAGES), hunks(it) if hunks else ())
+        for it in night.entries[:_MAX_ENTRIES]
+    ]
     return _template().render(
         words=words,
+        night=night,
         sessions=sessions,
-        verdict=verdict_of(findings),
-        headline=verdict_line(findings, words),
-        style=Markup(style),
-        style_digest=base64.b64encode(hashlib.sha256(style.encode()).digest()).decode(),
+        cards=cards,
+        anchors=anchors,
+        style=_inline("page.css"),
+        script=_inline("follow.js") if hunks else None,
     )
+
+
+def _places(entry: ReportEntry) -> list[tuple[str, str]]:
+    def label(path: str) -> str:
+        return place(path, sorted({it for f in entry.findings if f.path == path for it in f.lines}))
+
+    return [(path, label(path)) for path in entry.paths[:_MAX_PLACES]]
+
+
+def _inline(name: str) -> dict[str, str]:
+    """A file's text, with the digest under which the page's policy allows it."""
+    text = resources.files(__package__).joinpath("templates", name).read_text("utf-8")
+    digest = base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()
+    return {"text": Markup(text), "digest": digest}
 
 
 @functools.cache
@@ -81,27 +117,10 @@ def _template() -> jinja2.Template:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    helpers = (advice, chain_line, date_and_time, message, place, settings_notice, verdict_line)
+    helpers = (chain_line, date_and_time, entry_advice, settings_notice, verdict_line, whereabouts)
     return environment.get_template("page.html", globals={f.__name__: f for f in helpers})
 
 
 def _visible(value: object) -> object:
     """Escaping leaves the characters that reorder or hide text, so those are spelled out."""
     return printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
-
-
-def _capped(findings: Sequence[Finding]) -> list[tuple[list[Finding], int]]:
-    """The first of each kind, and how many more there are."""
-    kinds = [list(run) for _, run in groupby(findings, key=lambda f: (f.code, f.severity))]
-    return [(alike[:MAX_SHOWN_PER_CODE], len(alike[MAX_SHOWN_PER_CODE:])) for alike in kinds]
-
-
-def _sections(document: Document) -> dict[str, Document]:
-    sections: dict[str, Document] = {}
-    blocks: Document = []
-    for block in document:
-        if isinstance(block, Heading):
-            blocks = sections[block.text] = []
-        else:
-            blocks.append(block)
-    return sections

@@ -15,3 +15,10 @@ end, {
   desc = 'See and undo what a coding agent did',
   complete = function(lead, line) return require('nightledger.command').complete(lead, line) end,
 })
+
+-- Neovim's own `]f` and `[f` only repeat `gf`. A mapping of the user's stays.
+for keys, name in pairs({ [']f'] = 'next', ['[f'] = 'previous' }) do
+  if vim.fn.maparg(keys, 'n') == '' then
+    vim.keymap.set('n', keys, ('<Cmd>Nightledger %s<CR>'):format(name), { desc = name .. ' finding' })
+  end
+end

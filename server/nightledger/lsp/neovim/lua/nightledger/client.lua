@@ -47,6 +47,40 @@ local function on_question(...)
   return vim.lsp.handlers['window/showMessageRequest'](...)
 end
 
+--- A revert has written the file, and the place to go to is in what it wrote.
+local function on_show(...)
+  vim.cmd('silent! checktime')
+  return vim.lsp.handlers['window/showDocument'](...)
+end
+
+--- Run one of the server's commands. It may ask to save first.
+function M.execute(command, options)
+  local params = { command = command, arguments = { options } }
+  get():request('workspace/executeCommand', params, function(failure, result)
+    -- A rollback has written files, and a report that was open has been written again.
+    vim.cmd('silent! checktime')
+    local unsaved = failure and type(failure.data) == 'table' and failure.data.unsaved or {}
+    if #unsaved > 0 then
+      local prompt = { prompt = 'Nightledger: ' .. failure.message }
+      vim.ui.select({ 'Save and go on', 'Cancel' }, prompt, function(_, index)
+        if index ~= 1 then return end
+        for _, uri in ipairs(unsaved) do
+          vim.api.nvim_buf_call(vim.uri_to_bufnr(uri), function() vim.cmd.write() end)
+        end
+        M.execute(command, options)
+      end)
+    elseif failure then
+      vim.notify('Nightledger: ' .. failure.message, vim.log.levels.ERROR)
+    elseif type(result) == 'table' and type(result.line) == 'number' then
+      vim.api.nvim_echo({ { ('Nightledger: %d left'):format(result.left) } }, false, {})
+      -- The hover has the lines as they were, and the call that changed them.
+      vim.lsp.buf.hover({ focus = false, silent = true })
+    end
+  end)
+end
+
+local function run_action(action) M.execute(action.command, action.arguments[1]) end
+
 local function launch(root)
   local began, namespace = vim.uv.now(), nil
   id = vim.lsp.start({
@@ -55,7 +89,16 @@ local function launch(root)
     root_dir = root,
     -- `:Nightledger init` is the offer: a prompt at start-up would get in the way.
     init_options = { managed = true },
-    handlers = { ['nightledger/status'] = on_status, ['window/showMessageRequest'] = on_question },
+    handlers = {
+      ['nightledger/status'] = on_status,
+      ['window/showMessageRequest'] = on_question,
+      ['window/showDocument'] = on_show,
+    },
+    commands = {
+      ['nightledger.acceptHunk'] = run_action,
+      ['nightledger.revertHunk'] = run_action,
+      ['nightledger.rollback'] = run_action,
+    },
     on_init = function(client) namespace = vim.lsp.diagnostic.get_namespace(client.id) end,
     on_exit = vim.schedule_wrap(function(code, signal)
       -- Neovim itself clears only those of attached buffers.

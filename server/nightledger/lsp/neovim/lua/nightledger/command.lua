@@ -6,19 +6,37 @@ local M = {}
 -- For each command of the server's, the option that plain words go to.
 local COMMANDS = {
   accept = 'path',
+  ['accept-hunk'] = false,
   checkpoint = 'message',
   checkpoints = 'session',
   debrief = 'session',
   diff = 'path',
   doctor = false,
   init = 'scope',
+  next = false,
+  previous = false,
+  prove = 'session',
+  ['revert-hunk'] = false,
+  review = false,
   rollback = 'seq',
+  ['start-anew'] = false,
   status = false,
+  undo = false,
   uninstall = false,
   verify = false,
 }
-local SWITCHES = { 'all', 'apply', 'force', 'shared', 'unclaimed', 'undo', 'verify' }
-local LISTS = { 'agent', 'path', 'scope' }
+local SERVER_NAMES = {
+  ['accept-hunk'] = 'acceptHunk',
+  diff = 'showDiff',
+  next = 'nextHunk',
+  previous = 'nextHunk',
+  ['revert-hunk'] = 'revertHunk',
+  ['start-anew'] = 'startAnew',
+  undo = 'undoDecision',
+}
+local AT_THE_CURSOR = { 'accept-hunk', 'next', 'previous', 'revert-hunk' }
+local SWITCHES = { 'all', 'all-sessions', 'apply', 'force', 'shared', 'unclaimed', 'undo', 'verify' }
+local LISTS = { 'agent', 'only', 'path', 'scope' }
 
 local function complain(text) vim.notify('Nightledger: ' .. text, vim.log.levels.ERROR) end
 
@@ -67,13 +85,11 @@ function M.run(words)
   local running = client.await(options.folder)
   if not running then return complain('the server does not start. See :checkhealth nightledger.') end
   if name == 'findings' then return list_findings(running) end
-  local command = 'nightledger.' .. (name == 'diff' and 'showDiff' or name)
-  local params = { command = command, arguments = { options } }
-  running:request('workspace/executeCommand', params, function(failure)
-    if failure then complain(failure.message) end
-    -- A rollback has written files, and a report that was open has been written again.
-    vim.cmd('silent! checktime')
-  end)
+  if vim.list_contains(AT_THE_CURSOR, name) and vim.bo.buftype == '' and vim.fn.bufname() ~= '' then
+    options.path, options.line = vim.api.nvim_buf_get_name(0), vim.fn.line('.')
+  end
+  if name == 'previous' then options.backward = true end
+  client.execute('nightledger.' .. (SERVER_NAMES[name] or name), options)
 end
 
 function M.complete(lead, line)

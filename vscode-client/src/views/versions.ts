@@ -1,0 +1,74 @@
+/** Stored versions of files, as read-only files, so that the editor's own viewers show them. */
+
+import * as vscode from "vscode";
+import type { Hunk } from "../protocol";
+import type { Server } from "../server/server";
+
+export const VERSION_SCHEME = "nightledger-version";
+
+/** It has the content of `blob`, or else `text`. `hunk` is what its lenses act on. */
+export interface Version {
+  folder: string;
+  blob?: string;
+  text?: string;
+  hunk?: Pick<Hunk, "id" | "lines" | "canAccept" | "canRevert" | "isDeletion">;
+}
+
+export function versionUri(path: string, version: Version): vscode.Uri {
+  const query = JSON.stringify(version);
+  return vscode.Uri.from({ scheme: VERSION_SCHEME, path: `/${path}`, query });
+}
+
+export function versionOf(uri: vscode.Uri): Version {
+  return JSON.parse(uri.query) as Version;
+}
+
+export function versions(server: Server): vscode.Disposable {
+  const readFile = async (uri: vscode.Uri) => {
+    if (!uri.query) throw vscode.FileSystemError.FileNotFound(uri);
+    const { folder, blob, text = "" } = versionOf(uri);
+    if (!blob) return Buffer.from(text);
+    return Buffer.from((await server.call("content", { folder, blob })).base64, "base64");
+  };
+  const refuse = () => {
+    throw vscode.FileSystemError.NoPermissions();
+  };
+  const files: vscode.FileSystemProvider = {
+    onDidChangeFile: new vscode.EventEmitter<vscode.FileChangeEvent[]>().event,
+    watch: () => vscode.Disposable.from(),
+    stat: async (uri) => {
+      const size = (await readFile(uri)).length;
+      return { type: vscode.FileType.File, ctime: 0, mtime: 0, size };
+    },
+    readFile,
+    readDirectory: () => [],
+    createDirectory: refuse,
+    writeFile: refuse,
+    delete: refuse,
+    rename: refuse,
+  };
+  const options = { isReadonly: true, isCaseSensitive: true };
+  return vscode.Disposable.from(
+    vscode.workspace.registerFileSystemProvider(VERSION_SCHEME, files, options),
+    vscode.languages.registerCodeLensProvider(
+      { scheme: VERSION_SCHEME },
+      { provideCodeLenses: ({ uri }) => lensesOf(versionOf(uri)) },
+    ),
+  );
+}
+
+function lensesOf({ folder, hunk }: Version): vscode.CodeLens[] {
+  if (!hunk) return [];
+  const line = (hunk.lines?.[0] ?? 1) - 1;
+  const lens = (title: string, name: string) =>
+    new vscode.CodeLens(new vscode.Range(line, 0, line, 0), {
+      title,
+      command: `nightledger.${name}`,
+      arguments: [{ folder, hunk: hunk.id }],
+    });
+  const [keep, back] = hunk.isDeletion ? ["Accept the deletion", "Restore"] : ["Accept", "Revert"];
+  return [
+    ...(hunk.canAccept ? [lens(keep, "acceptHunk")] : []),
+    ...(hunk.canRevert ? [lens(back, "revertHunk")] : []),
+  ];
+}
