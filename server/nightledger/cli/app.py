@@ -29,6 +29,7 @@ from nightledger.cli import (
     restoring,
     reviewing,
     upkeep,
+    walking,
 )
 from nightledger.errors import NightledgerError, describe
 
@@ -36,6 +37,7 @@ _PANELS: dict[str, Sequence[Callable[..., None]]] = {
     "Daily": (
         upkeep.init,
         reviewing.debrief,
+        walking.review,
         accepting.accept,
         restoring.rollback,
         inspecting.status,

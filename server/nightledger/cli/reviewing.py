@@ -59,7 +59,7 @@ def debrief(
         if html:
             from nightledger.review.page import to_html
 
-            save_report(store.project, html, to_html(night.by_worktree, words, store.contents.find))
+            save_report(store.project, html, to_html(night, words, store.contents.find))
         if md:
             document = night_document(night, words, store.contents.find, full=True)
             save_report(store.project, md, to_markdown(document, words.text("title")))
