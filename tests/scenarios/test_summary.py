@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.gate.branches import gate, hand_in, on_branch
+from tests.gate.branches import UNDECLARED, gate, hand_in, on_branch
 from tests.harness.in_process import in_process
 from tests.harness.project import SEED
 from tests.harness.report import UNCLAIMED
@@ -73,7 +73,7 @@ def test_a_disclosure_holds_at_the_gate(tmp_path, home):
         agent.stop("I added `double` in `src/util.py`.").end()
         hand_in(project)
 
-        gate(project, status=1).assert_flags((DECLARED, "src/util.py"), (UNCLAIMED, "src/old.py"))
+        gate(project, status=1).assert_flags((DECLARED, "src/util.py"), (UNDECLARED, "src/old.py"))
 
 
 def test_named_writes_are_claimed_once_the_suggested_setting_is_there(quick):
