@@ -3,7 +3,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from nightledger.errors import NightledgerError
-from nightledger.ledger import files, reader
+from nightledger.ledger import blocks, files, reader
 from nightledger.ledger.chain import ChainState
 from tests.ledger.test_chain import KEYS, chain, seeded
 
@@ -14,7 +14,7 @@ DATA = b"".join(line + b"\r\n" for line in LINES)
 @pytest.fixture(autouse=True)
 def small_blocks(monkeypatch, home):
     monkeypatch.setattr(files, "BLOCK_BYTES", 700)
-    monkeypatch.setattr(reader, "BLOCK_BYTES", 700)
+    monkeypatch.setattr(blocks, "BLOCK_BYTES", 700)
     monkeypatch.setattr(reader, "_KEPT_BLOCKS", 2)
 
 

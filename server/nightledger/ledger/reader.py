@@ -1,19 +1,21 @@
 """Read and check a ledger, and keep up with it as it grows."""
 
+import copy
+import hashlib
 import json
 import re
-import zlib
 from collections import deque
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-from nightledger.errors import NightledgerError
-from nightledger.ledger.chain import ChainCheck, ChainReport, ChainState, PublicKeys, head_of
+from nightledger.ledger import cache as caching
+from nightledger.ledger.blocks import RARE, LedgerFile, LineBlock
+from nightledger.ledger.cache import Cache
+from nightledger.ledger.chain import ChainCheck, ChainReport, ChainState, PublicKeys
 from nightledger.ledger.files import (
-    BLOCK_BYTES,
     chain_id,
-    first_seq_of,
     ledger_files,
     parse_records,
     read_blocks,
@@ -21,109 +23,49 @@ from nightledger.ledger.files import (
 )
 from nightledger.ledger.records import Amendment, Record
 from nightledger.ledger.tips import Tips, report_against
-from nightledger.system.files import Signature, signature_of
+from nightledger.system.files import signature_of
 
-_SESSION = re.compile(rb'^\{"v":\d+,"seq":\d+,"ts":"[^"]*","kind":"\w+","session":("[^"\\]*")')
+_SESSION = re.compile(rb'^\{"v":\d+,"seq":\d+,"ts":"([^"]*)","kind":"\w+","session":("[^"\\]*")')
 _AMENDS = b'"amendments":'
 _KEPT_BLOCKS = 24
-
-
-@dataclass
-class _Block:
-    """Whole lines that have been checked. Only the latest blocks keep their `data` in memory."""
-
-    path: Path
-    start: int
-    size: int = 0
-    checksum: int = 0
-    data: bytes | None = b""
-    first_seq: int | None = None
-    last_seq: int | None = None
-
-    def extend(self, data: bytes, lines: list[bytes]) -> None:
-        self.data, self.size = (self.data or b"") + data, self.size + len(data)
-        self.checksum = zlib.crc32(data, self.checksum)
-        seqs = [self.first_seq, *_outer_seqs(lines)]
-        if known := [seq for seq in seqs if seq is not None]:
-            self.first_seq, self.last_seq = known[0], max(known[-1], self.last_seq or 0)
-
-    @property
-    def has_room(self) -> bool:
-        return bool(self.data and self.size < BLOCK_BYTES and self.data.endswith(b"\n"))
-
-    def on_disk(self) -> bytes | None:
-        """None if the file no longer has these bytes."""
-        try:
-            with self.path.open("rb") as file:
-                file.seek(self.start)
-                data = file.read(self.size)
-        except FileNotFoundError:
-            return None
-        return data if zlib.crc32(data) == self.checksum else None
-
-    def read(self) -> bytes:
-        if (data := self.data or self.on_disk()) is None:
-            raise NightledgerError("The ledger changed while it was being read. Try again.")
-        return data
-
-
-@dataclass
-class _File:
-    path: Path
-    signature: Signature | None = None
-    blocks: list[_Block] = field(default_factory=list)
-    sessions: dict[str, None] = field(default_factory=dict)
-    amendments: list[Amendment] = field(default_factory=list)
-
-    @property
-    def first_seq(self) -> int:
-        return first_seq_of(self.path)
-
-    @property
-    def size(self) -> int:
-        return self.blocks[-1].start + self.blocks[-1].size if self.blocks else 0
-
-    def lines_from(self, first: int) -> Iterator[list[bytes]]:
-        """Block by block, the lines after the last one that is numbered below `first`."""
-        earlier = [
-            at
-            for at, block in enumerate(self.blocks)
-            if block.first_seq is not None and block.first_seq < first
-        ]
-        later = self.blocks
-        if earlier and self.first_seq < first:
-            block, *later = self.blocks[earlier[-1] :]
-            if (block.last_seq or 0) >= first:
-                lines = split_lines(block.read())[0]
-                at = len(lines)
-                while at and ((head := head_of(lines[at - 1])) is None or head.seq >= first):
-                    at -= 1
-                yield lines[at:]
-        for block in later:
-            yield split_lines(block.read())[0]
+_CACHED = "checked lines"
 
 
 class Reader:
-    """A view of the ledger as of the last `refresh`. Records are parsed only when asked for."""
+    """A view of the ledger as of the last `refresh`. Records are parsed only when asked for.
 
-    def __init__(self, root: Path, folder: Path) -> None:
+    With a `cache`, lines are not checked one by one again if their bytes still have the SHA-256
+    that they had then. Every byte is still read, and the last signature and the tip are checked.
+    """
+
+    def __init__(self, root: Path, folder: Path, cache: Cache | None = None) -> None:
         self.chain = ChainReport(ChainState.UNKNOWN, 0)
         # Counts the times that the ledger changed in any way but growing.
         self.rewrites = 0
         self._folder = folder
         self._tips = Tips(root, folder)
-        self._files: list[_File] = []
-        self._kept: deque[_Block] = deque()
+        self._files: list[LedgerFile] = []
+        self._kept: deque[LineBlock] = deque()
         self._check = ChainCheck({})
+        self._cache = cache
+        self._hash = hashlib.sha256()
+        self._files_of: dict[str, list[LedgerFile]] = {}
 
     def refresh(self, keys: PublicKeys) -> None:
         # The tip is read first: it is written last, so it is never ahead of what is read next.
         tip = self._tips.find(self._chain_id())
+        cache, self._cache = self._cache, None
+        checked = cache and cache.load(_CACHED)
+        known = self._take_up(checked, keys) if checked else 0
         if keys.keys() != self._check.keys.keys() or not self._read_on():
             self.rewrites += bool(self._files)
             self._files, self._kept, self._check = [], deque(), ChainCheck(keys)
+            self._hash, self._files_of, known = hashlib.sha256(), {}, 0
             self._read_on()
         self.chain = report_against(tip, self._check)
+        is_sound = self.chain.state is ChainState.INTACT and not self.chain.lost_end
+        if cache and is_sound and self.chain.records - known >= caching.WORTH_KEEPING:
+            cache.save(_CACHED, self._checked())
 
     @property
     def last_seq(self) -> int:
@@ -132,11 +74,17 @@ class Reader:
 
     def sessions(self) -> list[str]:
         """Every session's id, the one that began last at the end."""
-        return list({session: None for file in self._files for session in file.sessions})
+        return list(self._files_of)
+
+    def has_session(self, session: str) -> bool:
+        return session in self._files_of
+
+    def last_time_of(self, session: str) -> str:
+        return self._files_of[session][-1].sessions[session]
 
     def start_of(self, session: str) -> int:
         """The first record of the first file that has the session."""
-        return next(file.first_seq for file in self._files if session in file.sessions)
+        return self._files_of[session][0].first_seq
 
     def start_of_file_with(self, seq: int) -> int:
         return max((first for f in self._files if (first := f.first_seq) <= seq), default=0)
@@ -156,9 +104,43 @@ class Reader:
 
     def of_session(self, session: str) -> Iterator[Record]:
         """Latest first."""
-        files = [file for file in self._files if session in file.sessions]
+        files = self._files_of.get(session, [])
         found = _search(files, [b'"session":' + json.dumps(session).encode()])
         return (record for record in found if record.session == session)
+
+    def _checked(self) -> object:
+        check = copy.copy(self._check)
+        check.keys = {}
+        files = [
+            replace(file, blocks=[replace(block, data=None) for block in file.blocks])
+            for file in self._files
+        ]
+        return files, check, {*self._check.keys}, self._hash.digest(), self.chain.records
+
+    def _take_up(self, checked: Any, keys: PublicKeys) -> int:
+        """Go on from what `_checked` gave, if it holds for the files. Gives its records' number."""
+        files, check, key_ids, digest, records = checked
+        paths, whole = [str(path) for path in ledger_files(self._folder)], hashlib.sha256()
+        if key_ids != {*keys} or paths[: len(files)] != [file.path for file in files]:
+            return 0
+        for file in files:
+            signature = signature_of(file.path)
+            with open(file.path, "rb") as opened:
+                for block in file.blocks:
+                    whole.update(opened.read(block.size))
+                file.signature = None if opened.read(1) else signature
+        if whole.digest() != digest:
+            return 0
+        check.keys = keys
+        self._files, self._check, self._hash = files, check, whole
+        for file in files:
+            self._note_sessions(file, file.sessions)
+        return int(records)
+
+    def _note_sessions(self, file: LedgerFile, names: Iterable[str]) -> None:
+        for name in names:
+            files = self._files_of.setdefault(name, [])
+            files += [] if files and files[-1] is file else [file]
 
     def _chain_id(self) -> str | None:
         for path in reversed(ledger_files(self._folder)):
@@ -169,60 +151,59 @@ class Reader:
 
     def _read_on(self) -> bool:
         """Take in what was appended. False if anything that was read before has changed."""
-        paths = ledger_files(self._folder)
+        paths = [str(path) for path in ledger_files(self._folder)]
         if paths[: len(self._files)] != [file.path for file in self._files]:
             return False
         if not all(self._read_file(file) for file in self._files):
             return False
         for path in paths[len(self._files) :]:
-            self._files.append(_File(path))
+            self._files.append(LedgerFile(path))
             self._check.start_file(self._files[-1].first_seq)
             self._read_file(self._files[-1])
         return True
 
-    def _read_file(self, file: _File) -> bool:
+    def _read_file(self, file: LedgerFile) -> bool:
         signature = signature_of(file.path)
         if signature == file.signature:
             return True
         if any(block.on_disk() is None for block in file.blocks):
             return False
-        for data, lines in read_blocks(file.path, file.size) if signature else ():
+        for data, lines in read_blocks(Path(file.path), file.size) if signature else ():
             if lines and file is not self._files[-1]:
                 return False
             self._take(file, data, lines)
         file.signature = signature
         return True
 
-    def _take(self, file: _File, data: bytes, lines: list[bytes]) -> None:
+    def _take(self, file: LedgerFile, data: bytes, lines: list[bytes]) -> None:
         if not (file.blocks and file.blocks[-1].has_room):
-            file.blocks.append(_Block(file.path, file.size))
+            file.blocks.append(LineBlock(file.path, file.size))
             self._kept.append(file.blocks[-1])
             if len(self._kept) > _KEPT_BLOCKS:
                 self._kept.popleft().data = None
         file.blocks[-1].extend(data, lines)
-        named = {match[1]: None for line in lines if (match := _SESSION.match(line))}
-        file.sessions |= {
-            json.loads(name.decode(errors="replace"), strict=False): None for name in named
+        self._hash.update(data)
+        named = {match[2]: match[1] for line in lines if (match := _SESSION.match(line))}
+        times = {
+            json.loads(name.decode(errors="replace"), strict=False): time.decode(errors="replace")
+            for name, time in named.items()
         }
-        if _AMENDS in data:
+        file.sessions |= times
+        self._note_sessions(file, times)
+        if _AMENDS in file.blocks[-1].rare:
             amending = parse_records([line for line in lines if _AMENDS in line])
             file.amendments += (each for record in amending for each in record.facts.amendments)
         self._check.extend(lines)
 
 
-def _latest_first(files: list[_File]) -> Iterator[_Block]:
+def _latest_first(files: list[LedgerFile]) -> Iterator[LineBlock]:
     return (block for file in reversed(files) for block in reversed(file.blocks))
 
 
-def _search(files: list[_File], markers: Iterable[bytes]) -> Iterator[Record]:
+def _search(files: list[LedgerFile], markers: Collection[bytes]) -> Iterator[Record]:
     pattern = re.compile(b"|".join(map(re.escape, markers)))
     for block in _latest_first(files):
-        if pattern.search(data := block.read()):
+        is_ruled_out = RARE.issuperset(markers) and block.rare.isdisjoint(markers)
+        if not is_ruled_out and pattern.search(data := block.read()):
             for line in filter(pattern.search, reversed(split_lines(data)[0])):
                 yield from parse_records([line])
-
-
-def _outer_seqs(lines: list[bytes]) -> list[int | None]:
-    """The numbers of the first and the last line that have one."""
-    ends = (next(filter(None, map(head_of, order)), None) for order in (lines, reversed(lines)))
-    return [head.seq if head else None for head in ends]

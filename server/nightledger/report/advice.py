@@ -20,13 +20,16 @@ def advice_on(findings: Sequence[Finding], words: Catalogue, key: str | None = N
     seqs = sorted({seq for f in findings for seq in f.records or (f.seq,) if seq is not None})
     session = f"--session {shlex.quote(first.session)}" if first.session else ""
     place = f"--worktree {shlex.quote(first.worktree)}" if first.worktree else ""
-    accept = [*named, *(f"--seq {seq}" for seq in seqs)]
+    # With no file named, the call's changes and its other findings are to stay as they are.
+    kind = [] if paths else [f"--code {first.code}"]
+    accept = [*named, *(f"--seq {seq}" for seq in seqs), *kind]
     undo = [*(f"--only {seq}" for seq in seqs), *(f"--path {path}" for path in named)]
     own = f"advice.{first.advice_key or first.key}"
     return words.line(
         key or (own if own in words else f"advice.{first.code}"),
         path=" ".join(paths),
         seq=first.seq,
+        command=first.params.get("command", ""),
         session=_joined(session, place),
         accept=words.line("do.accept", arguments=_joined(*accept, session, place)),
         undo=words.line(

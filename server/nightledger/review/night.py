@@ -5,7 +5,7 @@ Every front end takes its verdict, findings and counts from here, so they all sa
 
 import contextlib
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from enum import Enum, auto
@@ -123,7 +123,7 @@ def night_of(store: Store, session: str | None = None, since: str | None = None)
         return _period(store, since)
     sessions = store.sessions()
     default = store.find_session(None) if sessions else None
-    own = _debriefs(store, {*sessions_since(store, RECENT), default})
+    own = _debriefs(store, {*_unreviewed(store, RECENT), default})
     of_receipt = ReceiptReader(store.project).debrief(sessions)
     return assemble(store, default, [*own, *_elsewhere(store, RECENT)], of_receipt)
 
@@ -181,7 +181,13 @@ def _period(store: Store, since: str) -> Night:
     return Night(str(store.project.root), chain, sessions, sessions[-1], (), Coverage.PERIOD)
 
 
-def _debriefs(store: Store, wanted: set[str | None]) -> list[Debrief]:
+def _unreviewed(store: Store, age: timedelta) -> set[str]:
+    """Most that were reviewed are left out here, so that their records need not be read."""
+    reviewed = store.reviewed_sessions() - {*store.spooled_sessions()}
+    return {*sessions_since(store, age)} - reviewed
+
+
+def _debriefs(store: Store, wanted: Container[str | None]) -> list[Debrief]:
     names = [name for name in store.sessions() if name in wanted]
     store.fold(names)
     return [debrief_of(store, name) for name in names]

@@ -25,7 +25,7 @@ def sessions_since(store: Store, age: timedelta) -> list[str]:
     cutoff, recorded = datetime.now(UTC) - age, set(store.recorded_sessions())
 
     def is_recent(name: str) -> bool:
-        last = store.last_event(name)
+        last = None if store.has_no_record_since(name, cutoff) else store.last_event(name)
         return last is not None and parse_time(last.ts) >= cutoff
 
     return [name for name in store.sessions() if name not in recorded or is_recent(name)]

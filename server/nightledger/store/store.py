@@ -2,16 +2,19 @@
 
 import contextlib
 from collections.abc import Iterable
+from datetime import datetime
 
 from nightledger.audit.session import SessionAudit
 from nightledger.checks.judging.reach import packages_of
 from nightledger.errors import NightledgerError
+from nightledger.ledger import cache
 from nightledger.ledger.chain import ChainState
 from nightledger.ledger.keys import known_public_keys
-from nightledger.ledger.records import Amendment, Gap, Kind, Origin, any_tracked
+from nightledger.ledger.records import Amendment, Gap, Kind, Origin, Record, any_tracked
 from nightledger.recorder import remote
 from nightledger.recorder.requests import Answer, RecorderCommand
 from nightledger.recorder.spool import Spilled, Spool, gap_for
+from nightledger.store.folding import KeptAudits, feed_together
 from nightledger.store.queries import LedgerQueries
 from nightledger.system.files import signature_of
 from nightledger.worktree.contents import Contents
@@ -60,8 +63,10 @@ class Store(LedgerQueries):
 
     def sessions(self) -> list[str]:
         """Oldest first, with those that are only in the spool so far."""
-        waiting = (event.session for event in self._spilled if event.session)
-        return list(dict.fromkeys((*self.recorded_sessions(), *waiting)))
+        return list(dict.fromkeys((*self.recorded_sessions(), *self.spooled_sessions())))
+
+    def spooled_sessions(self) -> list[str]:
+        return [event.session for event in self._spilled if event.session]
 
     def find_session(self, prefix: str | None) -> str:
         """With no prefix: the latest session that changed a file, else the latest."""
@@ -87,15 +92,43 @@ class Store(LedgerQueries):
 
     def fold(self, sessions: Iterable[str]) -> None:
         """Bring the audits up to date. Each needs all records from its start: they share a pass."""
-        recorded, waiting = set(self.recorded_sessions()), []
-        for name in sessions:
+        last, kept = self.last_seq, KeptAudits(self.cache, self._amendments)
+        is_sound = self.chain.state is ChainState.INTACT
+        waiting, to_keep = [], []
+        for name in dict.fromkeys(sessions):
+            is_new = name not in self._audits
             audit = self._audits.setdefault(name, SessionAudit(name))
-            if name in recorded and audit.last_seq < self.last_seq:
-                waiting.append((max(audit.last_seq + 1, self.start_of(name)), audit))
-        for record in self.records(min(first for first, _ in waiting)) if waiting else ():
-            for first, audit in waiting:
-                if record.seq >= first:
-                    audit.feed(record)
+            if audit.last_seq >= last or not self._reader.has_session(name):
+                continue
+            start = self.start_of(name)
+            may_be_kept = is_new and is_sound and last - start >= cache.WORTH_KEEPING
+            found = kept.load(name, start) if may_be_kept else None
+            if found and found[1] == self._record_at(found[1].seq):
+                audit = self._audits[name] = found[0]
+            waiting.append((first := max(audit.last_seq + 1, start), audit))
+            if may_be_kept and last - first >= cache.WORTH_KEEPING:
+                to_keep.append((audit, start))
+        if waiting:
+            feed_together(waiting, self.records(min(first for first, _ in waiting)))
+        if to_keep and (record := self._record_at(last)):
+            for audit, start in to_keep:
+                kept.save(audit, start, record)
+
+    def reviewed_sessions(self) -> set[str]:
+        """Those that a person has marked as reviewed since their last record."""
+        reviews = ((it.ts, it.facts.review) for it in self.with_facts("review"))
+        return {
+            name
+            for time, review in reviews
+            for name in (review.sessions if review and review.accepted else ())
+            if self._reader.has_session(name) and self._reader.last_time_of(name) < time
+        }
+
+    def has_no_record_since(self, session: str, time: datetime) -> bool:
+        """Told without parsing any. A damaged time may be any."""
+        with contextlib.suppress(ValueError, TypeError):
+            return datetime.fromisoformat(self._reader.last_time_of(session)) < time
+        return False
 
     def forget(self, session: str) -> None:
         self._audits.pop(session, None)
@@ -113,6 +146,9 @@ class Store(LedgerQueries):
             with contextlib.suppress(NightledgerError):
                 self._packages[snapshot] = packages_of(self.contents.get_snapshot(snapshot))
         return self._packages[snapshot] | packages_of(audit.attribution.files)
+
+    def _record_at(self, seq: int) -> Record | None:
+        return next(self.records(seq), None)
 
     def _latest_to_change(self, sessions: list[str]) -> str | None:
         """A gap counts as a change, as it may hide one."""

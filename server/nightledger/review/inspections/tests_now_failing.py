@@ -13,6 +13,7 @@ def inspect(session: SessionView) -> Iterator[Finding]:
     for seq, repeat in audit.own_runs.repeats.values():
         # A review of the whole session takes in only the results that were there by then.
         is_accepted = seq < audit.reviewed_to or repeat.seq in audit.accepted_seqs
+        is_accepted |= (repeat.seq, Code.TESTS_NOW_FAILING) in audit.accepted_codes
         if has_gone_wrong(repeat) and not is_accepted:
             is_slow = repeat.again.outcome == NoResult.TIMED_OUT
             was = "passed" if repeat.recorded.outcome == Outcome.PASSED else "unknown"
