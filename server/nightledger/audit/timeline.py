@@ -2,8 +2,10 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from datetime import datetime
+from heapq import nlargest
+from operator import attrgetter
 
 from nightledger.ledger.actions import ActionTaken
 from nightledger.ledger.records import Action
@@ -40,6 +42,13 @@ class Step:
         """The record that stands for the call in reports."""
         return self.end or self.seq
 
+    def __reduce__(self) -> tuple[type["Step"], tuple[object, ...]]:
+        """The cache takes up a long night's steps much more quickly in this form."""
+        return Step, _fields_of_step(self)
+
+
+_fields_of_step = attrgetter(*(it.name for it in fields(Step)))
+
 
 @dataclass(frozen=True)
 class Chapter:
@@ -62,8 +71,8 @@ def condense(steps: Sequence[Step], flagged: Collection[int]) -> tuple[Chapter, 
 
 
 def _chapter(steps: Sequence[Step], flagged: Collection[int], room: int) -> Chapter:
-    ranked = sorted(steps, key=lambda step: (_weight(step, flagged), step.seq), reverse=True)
-    shown = ranked if len(steps) <= room else [s for s in ranked[:room] if _weight(s, flagged)]
+    weighed = ((weight, s.seq, s) for s in steps if (weight := _weight(s, flagged)))
+    shown = steps if len(steps) <= room else [step for _, _, step in nlargest(room, weighed)]
     return Chapter(
         start=steps[0].time,
         end=steps[-1].time,
@@ -75,11 +84,8 @@ def _chapter(steps: Sequence[Step], flagged: Collection[int], room: int) -> Chap
 
 
 def _weight(step: Step, flagged: Collection[int]) -> int:
-    signs = (
-        step.action == Action.NET or bool(step.paths),
-        step.failed,
-        bool(step.tests) or step.commits > 0,
-        any(run.outcome == Outcome.FAILED for run in step.tests),
-        step.seq in flagged,
-    )
-    return max((rank for rank, sign in enumerate(signs, 1) if sign), default=0)
+    if step.seq in flagged:
+        return 5
+    if step.tests or step.commits:
+        return 4 if any(run.outcome == Outcome.FAILED for run in step.tests) else 3
+    return 2 if step.failed else int(bool(step.paths) or step.action == Action.NET)

@@ -13,6 +13,7 @@ from nightledger.audit.record_findings import chain_findings
 from nightledger.errors import RefusedError
 from nightledger.history.retention import LedgerFile, choose_cut
 from nightledger.history.rollback import last_rollback
+from nightledger.ledger.cache import Cache
 from nightledger.ledger.chain import ChainState
 from nightledger.ledger.files import first_seq_of, ledger_files, parse_records, split_lines
 from nightledger.ledger.records import Draft, Facts, Gap, Kind, Pruned
@@ -198,6 +199,8 @@ def _delete_records(project: Project, files: Sequence[Path]) -> None:
     """Oldest first, once the record that allows it is on disk: a crash leaves a sound chain."""
     flush(file for file in ledger_files(project.ledger) if file not in files)
     delete_texts_of(project, files)
+    if files:
+        Cache(project.folder).clear()
     for file in files:
         file.unlink()
 

@@ -13,7 +13,6 @@ from nightledger.errors import NightledgerError
 from nightledger.facts.intent import Intent
 from nightledger.facts.window import OpenCall, Window
 from nightledger.ledger.chain import Head
-from nightledger.ledger.files import parse_record, read_lines
 from nightledger.ledger.keys import Keys
 from nightledger.ledger.records import (
     Cause,
@@ -34,6 +33,7 @@ from nightledger.recorder import pins, spool_files
 from nightledger.recorder.apply_rules import RuleChecker
 from nightledger.recorder.new_record import NewFacts, NewFields
 from nightledger.recorder.observe_changes import ChangeFinder
+from nightledger.recorder.replay import replay
 from nightledger.recorder.state import RecorderState
 from nightledger.recorder.texts import TextKeeper
 from nightledger.system.files import keep_private, make_private_folder
@@ -286,29 +286,18 @@ class Journal:
         if remembered and remembered.head == self.writer.head and not is_cut_off:
             self.state = remembered.state
             return True
-        has_tree = self._replay()
+        file, sources = self.writer.last_file, self.finder.sources
+        has_tree = file is not None and replay(
+            file, self.state, sources, self.contents, self._apply
+        )
         if remembered and is_cut_off:
             remembered.state.tree = self.state.tree
             self.state = remembered.state
         return has_tree
 
-    def _replay(self) -> bool:
-        """Rebuild the state from the last file. False if the tree cannot be rebuilt."""
-        lines = read_lines(self.writer.last_file) if self.writer.last_file else ()
-        has_tree = False
-        for record in filter(None, map(parse_record, lines)):
-            if record.facts.opening:
-                try:
-                    self.state.tree = self.contents.get_snapshot(record.facts.opening.snapshot)
-                    has_tree = True
-                except (NightledgerError, ValueError, KeyError):
-                    has_tree = False
-            self._changed_lately.extend(change.path for change in record.facts.changes)
-            self._apply(record)
-        return has_tree
-
     def _apply(self, record: Record) -> None:
         self.state.apply(record)
+        self._changed_lately.extend(change.path for change in record.facts.changes)
         self.finder.sources.apply(record)
         if record.kind == Kind.SESSION_END:
             sessions = self.state.sessions

@@ -45,6 +45,15 @@ class SourceTracker:
         # The times in which only the agent's own content was written.
         self._own_spans: deque[tuple[int, int]] = deque(maxlen=_MAX_SPANS)
 
+    @property
+    def folded(self) -> tuple[dict[int, tuple[int, bool]], deque[tuple[int, int]]]:
+        """All that `apply` has gathered."""
+        return self._open, self._own_spans
+
+    @folded.setter
+    def folded(self, value: tuple[dict[int, tuple[int, bool]], deque[tuple[int, int]]]) -> None:
+        self._open, self._own_spans = value
+
     def apply(self, record: Record) -> None:
         facts = record.facts
         if facts.opening:

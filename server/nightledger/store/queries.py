@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from datetime import date
 
 from nightledger.audit.amendments import as_amended
+from nightledger.ledger.cache import Cache
 from nightledger.ledger.chain import ChainReport
 from nightledger.ledger.reader import Reader
 from nightledger.ledger.records import Amendment, Facts, Kind, Pin, Record, Role
@@ -21,7 +22,8 @@ class LedgerQueries:
 
     def __init__(self, project: Project) -> None:
         self.project = project
-        self._reader = Reader(project.root, project.ledger)
+        self.cache = Cache(project.folder)
+        self._reader = Reader(project.root, project.ledger, self.cache)
         self._amendments: list[Amendment] = []
 
     @property
