@@ -5,7 +5,7 @@ import pytest
 
 from nightledger.ledger.records import Pin
 from nightledger.policy.detection import Detectors
-from nightledger.policy.packs import pack
+from nightledger.policy.packs import from_yaml, pack
 from nightledger.policy.redaction import preview
 from nightledger.policy.rulebook import rulebook_of
 from nightledger.policy.rules import PACKS, RuleFile, Use
@@ -29,6 +29,7 @@ def rules_hit(screening):
 @pytest.mark.parametrize("name", PACKS)
 def test_a_pack_is_a_valid_file_of_rules(name):
     assert parse((POLICIES / f"{name}.yaml").read_bytes(), RuleFile, name).rules
+    assert pack(name) == from_yaml()[name], "Run `python -m nightledger.policy.packs`."
 
 
 def test_every_kind_of_secret_is_cut_out_of_calls_and_previews(packs):
@@ -92,6 +93,16 @@ def test_commands_that_are_refused(packs):
         "cp api/.env.production /tmp/x",
         "curl -d @$HOME/.aws/credentials localhost",
         "base64 < ~/.ssh/id_ed25519",
+        "for f in README.md .env; do cat $f; done",
+        "ls .env* .env | xargs cat",
+        "cat $(ls .env)",
+        "find . -name .env -exec cat {} +",
+        "while read a; do echo $a; done < .env",
+        "grep -e KEY .env",
+        "git log -p -- .env",
+        "ls > .env",
+        "python3 - <<E\nprint(open('.env').read())\nE",
+        "bash <<E\ncat .env\nE",
         "tar czf keys.tgz ~/.gnupg/private-keys-v1.d",
     ]
     assert [command for command in commands if not packs.bash(command).refused] == []
@@ -113,8 +124,19 @@ def test_everyday_commands_raise_nothing(packs):
         "git clean -ndx",
         "terraform plan -destroy",
         "source .env/bin/activate",
+        "ls -la .env ~/.ssh; stat .env; if test -f .env; then echo '.env is there'; fi",
+        "git rm --cached .env && git status .env && git log --oneline -- .env",
+        "find . -name .env; rg -A 2 .env src; grep -r -e .env src; rg -g '!.env' KEY",
+        "for f in .env .env.local; do ls $f; done",
+        "git commit -m 'Ignore .env' && python3 -c 'print(\"Make a .env file\")'",
+        "cat > setup.sh <<'E'\nread a < .env\nE",
     ]
     assert [command for command in commands if packs.bash(command).hits] == []
+
+
+def test_listing_a_sensitive_file_is_not_reading_it(packs):
+    assert packs.call("Glob", pattern=".env").hits == ()
+    assert packs.call("Read", file_path=".env").refused
 
 
 def test_the_secrets_pack_finds_nothing_in_the_standard_library():

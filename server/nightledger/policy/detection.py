@@ -10,7 +10,7 @@ from typing import TypeVar
 from nightledger.policy import classifier, code, paths, patterns, runs
 from nightledger.policy.redaction import REDACTED
 from nightledger.policy.rulebook import Listed, Rulebook
-from nightledger.policy.rules import Rule, RuleAction
+from nightledger.policy.rules import Rule, RuleAction, Use
 from nightledger.policy.subject import Location, Subject, TextSpan, TooMuchError
 from nightledger.shell import Usage
 
@@ -40,21 +40,28 @@ class Detectors:
         self.book, self.home = book, home
         regexes = (rule.detect.regex for _, rule in book.rules if rule.detect.regex)
         self.sieve = patterns.Sieve(list(dict.fromkeys(regexes)))
+        # Classifiers go last: they are slow, and must not be sent what another rule has stopped.
+        ordered = sorted(book.rules, key=lambda it: it.rule.detect.llm is not None)
+        self._by_use = {
+            use: [
+                (it, it.rule.detect.regex) for it in ordered if use in (it.rule.applies_to or Use)
+            ]
+            for use in Use
+        }
 
     def run(self, subject: Subject, seconds: float = BUDGET_SECONDS) -> list[Detection]:
         search = _Search(self, subject, time.monotonic() + seconds)
-        rules = [
-            it for it in self.book.rules if subject.use in (it.rule.applies_to or [subject.use])
-        ]
-        # Classifiers go last: they are slow, and must not be sent what another rule has stopped.
-        for listed in sorted(rules, key=lambda it: it.rule.detect.llm is not None):
-            search.check(listed)
+        for listed, regex in self._by_use[subject.use]:
+            if regex is None or search.may_match(regex):
+                search.check(listed)
         return search.found
 
     def conceal(self, text: str) -> str:
         """The start of a text, without anything that a `regex` rule matches."""
         text = text[:_CONCEALED_CHARS]
         passing = self.sieve.passing(text)
+        if not passing:
+            return text
         detects = (rule.detect for _, rule in self.book.rules if rule.detect.regex in passing)
         spans = (span for detect in detects for span in patterns.candidates(detect, text) if span)
         return replaced(text, ((span, REDACTED) for span in spans))
@@ -74,6 +81,9 @@ class _Search:
     def __init__(self, detectors: Detectors, subject: Subject, deadline: float) -> None:
         self.found: list[Detection] = []
         self._detectors, self._subject, self._deadline = detectors, subject, deadline
+
+    def may_match(self, regex: str) -> bool:
+        return self._passing is None or regex in self._passing
 
     def check(self, listed: Listed) -> None:
         try:
@@ -105,7 +115,8 @@ class _Search:
             hit = bool(text) and classifier.says_yes(detect.llm, text, allowed, left)
         else:
             self._look_at_clock()
-            hit = paths.any_matches(detect.path_glob, self._locations, self._detectors.home)
+            locations = self._opened if detect.opened else self._locations
+            hit = paths.any_matches(detect.path_glob, locations, self._detectors.home)
         return {} if hit else None
 
     def _spans(
@@ -138,6 +149,14 @@ class _Search:
         return {text: set(passing(text)) for text in self._in_time(self._subject.texts)}
 
     @cached_property
+    def _passing(self) -> set[str] | None:
+        """The patterns that some text may match. None if there was no time to tell."""
+        try:
+            return set().union(*self._sifted.values())
+        except TooMuchError:
+            return None
+
+    @cached_property
     def _commands(self) -> bytes:
         """A line for each simple command, without wrappers and quotes."""
         if (line := self._subject.line) is None:
@@ -156,6 +175,11 @@ class _Search:
     @cached_property
     def _locations(self) -> list[Location]:
         return list(self._in_time(self._subject.locations()))
+
+    @cached_property
+    def _opened(self) -> list[Location]:
+        opened = self._subject.opened
+        return list(self._in_time(opened())) if opened else self._locations
 
     def _in_time(self, items: Iterable[_Item]) -> Iterator[_Item]:
         for item in items:

@@ -12,6 +12,7 @@ from nightledger.policy.rules import Detect
 from nightledger.policy.subject import TextSpan, well_formed
 
 _SIEVE_BYTES = 64 << 20
+_REMEMBERED_CHARS = 20_000
 _LACKING = {
     r"perl operator: \(\?<?[=!]": "a lookaround",
     r"escape sequence: \\[1-9gk]|perl operator: \(\?P": "a backreference",
@@ -56,6 +57,8 @@ class Sieve:
 
     def __init__(self, patterns: Sequence[str]) -> None:
         self._patterns = patterns
+        # A command is sifted for the rules, and then for its preview.
+        self._last: tuple[str, Collection[str]] | None = None
         options = _options()
         options.max_mem = _SIEVE_BYTES
         self._set = re2.Set.SearchSet(options)
@@ -68,6 +71,13 @@ class Sieve:
             self._set = None
 
     def passing(self, text: str) -> Collection[str]:
+        if self._last and self._last[0] == text:
+            return self._last[1]
+        passing = self._sift(text)
+        self._last = (text, passing) if len(text) <= _REMEMBERED_CHARS else None
+        return passing
+
+    def _sift(self, text: str) -> Collection[str]:
         found = self._set.Match(text.encode(errors="replace")) if self._set else None
         if not found:
             return self._patterns

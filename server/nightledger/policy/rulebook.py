@@ -55,10 +55,11 @@ def rule_files_of(settings: Mapping[str, Any], included: Mapping[str, Pin]) -> l
 def _rules_of(pin: Pin) -> Iterator[Listed]:
     for source in sources_of(pin.settings, pin.included):
         content = pin.settings if source == SETTINGS_FILE else _content(pin.included, source)
+        context = None if source.startswith(PACK_PREFIX) else COMPILING
         for rule in content.get("rules", ()):
             # One that only a later version understands must not take the others with it.
             with contextlib.suppress(ValueError):
-                yield Listed(source, Rule.model_validate(rule, context=COMPILING))
+                yield Listed(source, Rule.model_validate(rule, context=context))
 
 
 def _content(included: Mapping[str, Pin], source: str) -> Mapping[str, Any]:

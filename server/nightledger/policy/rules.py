@@ -160,13 +160,17 @@ class Llm(Section):
 
 
 class Detect(Section):
-    """Exactly one detector. `unless`, `checksum` and `random` narrow what a `regex` matches."""
+    """Exactly one detector. `unless`, `checksum` and `random` narrow what a `regex` matches.
+
+    With `opened`, a `path_glob` passes over a path that is only named or listed.
+    """
 
     regex: Regex | None = None
     unless: Regex | None = None
     checksum: Literal["luhn", "iban"] | None = None
     random: bool = False
     path_glob: Globs = ()
+    opened: bool = False
     command: Regex | None = None
     runs: Annotated[tuple[_Way, ...], BeforeValidator(_one_or_more)] = ()
     ast: Ast | None = None
@@ -178,6 +182,8 @@ class Detect(Section):
             raise ValueError(f"`detect` needs exactly one of {', '.join(_DETECTORS)}")
         if (self.unless or self.checksum or self.random) and not self.regex:
             raise ValueError("`unless`, `checksum` and `random` go with `regex` only")
+        if self.opened and not self.path_glob:
+            raise ValueError("`opened` goes with `path_glob` only")
         return self
 
     @property

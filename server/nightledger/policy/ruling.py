@@ -79,7 +79,7 @@ def _outcome(detection: Detection, subject: Subject) -> tuple[HitOutcome, str | 
         # A search sends nothing out, and with a placeholder it would find the wrong thing.
         return HitOutcome.LOGGED, None
     matches = {text[start:end] for text, spans in detection.spans.items() for start, end in spans}
-    if subject.use is Use.WRITE or any(m in text for text in subject.written for m in matches):
+    if subject.use is Use.WRITE or any(m in text for text in subject.written() for m in matches):
         return HitOutcome.BLOCKED, "a placeholder would corrupt the file that is being written"
     if subject.use is Use.COMMAND and any(m.count(quote) % 2 for m in matches for quote in "'\"`"):
         return HitOutcome.BLOCKED, "the match has a quote, so replacing it would alter the command"

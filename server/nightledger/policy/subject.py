@@ -38,16 +38,17 @@ class ShellLine(NamedTuple):
 class Subject:
     """`locations` is only asked if a rule needs it, since it looks at the disk.
 
-    `file` is what an edit tool writes, and `written` the parts of a shell line that end up in a
-    file.
+    `opened` has those of them that it reads or writes, if not all. `file` is what an edit tool
+    writes, and `written` the parts of a shell line that end up in a file.
     """
 
     use: Use
     texts: tuple[str, ...]
     locations: Callable[[], Iterable[Location]] = tuple
+    opened: Callable[[], Iterable[Location]] | None = None
     line: ShellLine | None = None
     file: str | None = None
-    written: tuple[str, ...] = ()
+    written: Callable[[], Iterable[str]] = tuple
 
 
 def well_formed(text: str) -> str:

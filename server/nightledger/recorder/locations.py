@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from nightledger.policy.subject import Location, well_formed
-from nightledger.shell import Command, Script, Word, programs
+from nightledger.shell import Script, Word
+from nightledger.shell.arguments import opened_words, path_words
 from nightledger.system.files import is_there
 from nightledger.system.shell_paths import for_shell, native
 from nightledger.system.spelling import folded, ignores_case
@@ -21,8 +22,6 @@ _LOOP = re.compile(r"\bfor \w+ in ([^;\n]*)")
 _HOME = re.compile(r"^(?:~|\$HOME|\$\{HOME\})(?=/|$)")
 # Programs whose arguments or input are code, in which a path may stand anywhere.
 _INTERPRETERS = re.compile(r"python[\d.]*|node|deno|bun|perl|ruby|php|(ba|z|da)?sh|eval|xargs")
-_SEARCHERS = frozenset({"grep", "egrep", "rg", "ag"})
-_TAKES_PROSE = re.compile(r"-a?m|--(message|title|body|exclude(-dir)?|ignore(-pattern)?)")
 
 
 class Locator:
@@ -55,17 +54,24 @@ class Locator:
     def in_command(self, text: str, script: Script, cwd: str) -> Iterator[Location]:
         names: dict[str, list[str]] = {cwd: []}
         for command in script.commands:
-            folder = command.cwd or cwd
-            words = (*_arguments(command), *command.redirects, *(word for _, word in command.env))
+            folder, words = command.cwd or cwd, path_words(command)
             names.setdefault(folder, []).extend(n for w in words for n in self._names(w, folder))
         has_code = any(_INTERPRETERS.fullmatch(c.program) for c in script.commands)
-        # The parser keeps no input redirect and no list of a loop.
         unparsed = [name.strip("'\"") for name in _INPUT.findall(text)]
         unparsed += [name for listed in _LOOP.findall(text) for name in _TOKEN.findall(listed)]
         for folder, found in names.items():
             yield from self.named((*found, *unparsed), folder)
             if has_code or not script.understood:
                 yield from self.named(_mentions(text), folder)
+
+    def opened_by(self, script: Script, cwd: str) -> Iterator[Location]:
+        """Without the paths that a command line only names, lists or talks about."""
+        names: dict[str, list[str]] = {cwd: [n for text in script.unread for n in _mentions(text)]}
+        for command, words in opened_words(script):
+            folder = command.cwd or cwd
+            names.setdefault(folder, []).extend(n for w in words for n in self._names(w, folder))
+        for folder, found in names.items():
+            yield from self.named(found, folder)
 
     def _names(self, word: Word, cwd: str) -> Iterator[str]:
         text = word.text
@@ -77,12 +83,13 @@ class Locator:
             yield from re.split("[=@:]", text)[1:]
         if word.literal:
             return
-        if braces := re.fullmatch(r"([^{]*)\{([^{}]*)\}(.*)", text):
-            yield from (braces[1] + part + braces[3] for part in braces[2].split(","))
-        pattern = _HOME.sub(lambda _: glob.escape(self.home), _usable(text))
-        # Each further level of wildcards multiplies the folders to be listed.
-        if 0 < sum(map(glob.has_magic, pattern.split("/"))) <= 3:
-            yield from islice(glob.iglob(pattern, root_dir=native(_usable(cwd))), _MAX_EXPANSIONS)
+        for choice in word.choices or [text]:
+            yield choice
+            pattern = _HOME.sub(lambda _: glob.escape(self.home), _usable(choice))
+            # Each further level of wildcards multiplies the folders to be listed.
+            if 0 < sum(map(glob.has_magic, pattern.split("/"))) <= 3:
+                found = glob.iglob(pattern, root_dir=native(_usable(cwd)))
+                yield from islice(found, _MAX_EXPANSIONS)
 
     def _at(self, path: str, is_folder: bool) -> Location:
         start = (path + os.sep)[: len(self.root)]
@@ -103,23 +110,3 @@ def _mentions(text: str) -> Iterator[str]:
         if ("/" in token or "." in token or token[:1] == "@") and not token.startswith("//"):
             yield token.removeprefix("@")
     yield from (quoted for _, quoted in _QUOTED.findall(text) if "/" in quoted)
-
-
-def _arguments(command: Command) -> Iterator[Word]:
-    """A command's words, but for those that are only text to it, such as a commit's message."""
-    program = command.program
-    if program in ("echo", "printf") and not command.enclosed:
-        return
-    if command.argv[:2] == ("git", "check-ignore"):
-        return
-    text = None
-    if program in _SEARCHERS and "-f" not in command.argv:
-        text = next(iter(programs.operands(command.unwrapped[1:])), None)
-    is_prose = False
-    for index, word in enumerate(command.words):
-        option, has_value, _ = word.text.partition("=")
-        takes_prose = bool(_TAKES_PROSE.fullmatch(option)) and (option != "-m" or program == "git")
-        is_program = index == 0 and "/" not in word.text
-        if not (is_prose or takes_prose or is_program or word is text):
-            yield word
-        is_prose = takes_prose and not has_value

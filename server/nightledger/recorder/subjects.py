@@ -22,6 +22,7 @@ _parse = functools.lru_cache(maxsize=1)(parse)
 
 _PATH_ARGUMENT = re.compile(r"(?i)path|file|dir|folder|^(source|destination|ur[il])$")
 _SAVING_TOOL = re.compile(r"(?i)(write|edit|patch|append|create|update)_?(to_|text_)?file")
+_LISTING_TOOL = re.compile(r"(?i)(^|_)(glob|ls|list_?dir(ectory)?|file_?search)$")
 _SAVES_INPUT = re.compile(r"(tee|(apply_)?patch|dd|git apply)\b|(sed|perl).* (-[a-zA-Z]*i|--in-)")
 _WRITES_IN_CODE = re.compile(r"(?<!stdout)(?<!stderr)\.write|write_?[fF]ile|\.dump\(")
 
@@ -62,14 +63,17 @@ def _subject(event: Event, locator: Locator, cwd: str) -> Subject:
             Use.COMMAND,
             texts,
             lambda: locator.in_command(line, script, cwd),
+            opened=lambda: locator.opened_by(script, cwd),
             line=ShellLine(script, cwd, locator.home, locator.root, locator.git_folder),
-            written=tuple(_written(line, script)),
+            written=lambda: _written(line, script),
         )
     paths = list(_paths(tool))
     use = Use.READ if tool.action is Action.READ else Use.SEND
     if tool.can_write and _SAVING_TOOL.search(tool.name):
         use = Use.WRITE
-    return Subject(use, texts, lambda: locator.named(paths, cwd), file=next(iter(paths), None))
+    opened = tuple if _LISTING_TOOL.search(tool.name) else None
+    file = next(iter(paths), None)
+    return Subject(use, texts, lambda: locator.named(paths, cwd), opened, file=file)
 
 
 def with_texts(arguments: dict[str, Any], change: Callable[[str], str]) -> dict[str, Any]:

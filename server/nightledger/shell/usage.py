@@ -16,6 +16,7 @@ def _table(rows: dict[str, str]) -> dict[str, frozenset[str]]:
     }
 
 
+_MAX_NAME_CHARS = 100
 # The options that take a value. For git, each subcommand has its own.
 _TAKES_VALUE = _table(
     {
@@ -72,12 +73,14 @@ class Usage:
 
     def runs(self, name: str) -> "Usage | None":
         """If it is `name`, such as `git stash drop|clear`: itself, with the operands after that."""
-        program, *subcommands = _alternatives(name)
-        if not _is_one_of(self.program, program):
+        program, *subcommands = name.split()
+        if not _is_one_of(self.program[:_MAX_NAME_CHARS], program):
             return None
         at = 0
         for wanted in subcommands:
-            while at < len(self.operands) and not _is_one_of(self.operands[at].text, wanted):
+            while at < len(self.operands) and not _is_one_of(
+                self.operands[at].text[:_MAX_NAME_CHARS], wanted
+            ):
                 if at not in self.doubtful:
                     return None
                 at += 1
@@ -168,10 +171,8 @@ def _options_in(
         yield f"-{letter}", "" if text[at:] else None
 
 
-@lru_cache(maxsize=2048)
-def _alternatives(name: str) -> list[list[str]]:
-    return [word.split("|") for word in name.split()]
-
-
-def _is_one_of(text: str, names: list[str]) -> bool:
-    return text in names or any("*" in name and fnmatchcase(text, name) for name in names)
+@lru_cache(maxsize=8192)
+def _is_one_of(text: str, names: str) -> bool:
+    return any(
+        fnmatchcase(text, name) if "*" in name else text == name for name in names.split("|")
+    )

@@ -1,10 +1,11 @@
-# Prompts are left alone: naming one of these files gives nothing away.
+# Naming one of these files gives nothing away, so prompts and commands such as `ls` are left alone.
 version: 1
 description: Files that hold keys and passwords
 rules:
   - id: env-files
     description: Environment files hold secrets. Use .env.example.
     detect:
+      opened: true
       path_glob:
         - '.env'
         - '.env.*'
@@ -19,6 +20,7 @@ rules:
     applies_to: [command, read, write, send]
   - id: ssh-and-gpg-keys
     detect:
+      opened: true
       path_glob:
         - '~/.ssh/**'
         - '!~/.ssh/*.pub'
@@ -33,6 +35,7 @@ rules:
     applies_to: [command, read, write, send]
   - id: cloud-credentials
     detect:
+      opened: true
       path_glob:
         - '~/.aws/credentials'
         - '~/.aws/sso/**'
@@ -46,6 +49,7 @@ rules:
     applies_to: [command, read, write, send]
   - id: stored-passwords
     detect:
+      opened: true
       path_glob:
         - '~/.netrc'
         - '~/.pgpass'
