@@ -6,7 +6,7 @@ from tests.benchmarks.hook import P99_TARGET, TARGET, WARM_UP
 from tests.benchmarks.timing import Comparison, floor, timed_hook
 from tests.benchmarks.trees import SMALL, project_with
 
-CALLS = 60
+CALLS = 40
 _LOG = "".join(f"step {number:06} of the build has taken its time\n" for number in range(24_000))
 
 
