@@ -7,6 +7,7 @@ from collections import deque
 from dataclasses import replace
 
 from nightledger.agents.events import Event, Moment, Power, ToolOutcome, ToolUse
+from nightledger.checks.formats import MAX_OUTPUT_CHARS
 from nightledger.facts.edits import EditClaim
 from nightledger.facts.intent import Intent, Move, action_of, intent_of
 from nightledger.facts.previews import command_preview
@@ -85,6 +86,9 @@ class Calls:
         intent, stake = journal.intents[seq], session.calls[seq].at_stake
 
         facts = facts | journal.look(journal.window(closing=seq), wait_for_edits=True)
+        # The files are stored, so the agent need not wait while a long output is read.
+        if len(outcome.output) > MAX_OUTPUT_CHARS and journal.finder.on_stored:
+            journal.finder.on_stored()
         facts["result"] = CallResult(
             call=seq,
             failed=outcome.failed,
