@@ -75,6 +75,7 @@ def test_file_that_was_moved_in_goes_back_and_comes_again_with_undo(project, sou
         ("../data", ["echo 'rev ../data > src/new; rm ../data' > go.sh", "sh go.sh"]),
         ("../in/data", ["mv $(echo ../ni | rev | cut -c1-2 | sed s,^,../,)/data src/new"]),
         ("../data", ["mv ../data src/new && echo agent > ../data"]),
+        ("../data", ["cat ../data", f"printf '{MINE}' > src/new", "rm ../data"]),
     ],
 )
 def test_content_whose_source_is_gone_stays_until_forced(project, source, commands):
@@ -197,6 +198,26 @@ def test_preview_leads_with_what_is_deleted_and_what_is_left(project):
     assert lines[:3] == ["Would delete", "src/junk", "Kept, as it may be the only copy"]
     assert "src/new" in lines[3] and "build/data" in lines[3]
     assert "--force" in lines[-1]
+
+
+def test_pull_between_the_agents_commit_stash_and_edits_stays(project, make_project):
+    project.commit()
+    theirs = APP.replace("nine = 9", "nine = 90")
+    colleague = make_project("colleague")
+    colleague.git("clone", "-q", str(project.root), ".")
+    colleague.seed({"src/app.py": theirs, "image.bin": b"\0\1"})
+    worked(
+        project,
+        "sed -i s/one/first/ src/app.py && git commit -qam Work",
+        "sed -i s/four/fourth/ src/app.py",
+        "git stash",
+        "git pull -q --rebase ../colleague main",
+        "git stash pop",
+    )
+
+    project.run("rollback", "--apply")
+
+    assert (project.read("src/app.py"), project.read("image.bin")) == (theirs, "\0\1")
 
 
 def test_commits_that_a_reset_threw_away_come_back_into_the_files(project):

@@ -9,7 +9,7 @@ import pytest
 from nightledger.worktree.contents import blob_id
 from tests.harness.home import Home
 from tests.harness.in_process import in_process
-from tests.harness.project import APP, Project
+from tests.harness.project import APP, SEED, Project
 
 GAP = "recording-gap"
 
@@ -173,6 +173,18 @@ def test_sparse_checkout_deletes_and_writes_nothing(project, agent):
     agent.prompt().bash("git sparse-checkout disable && echo x >> infra/deploy.yaml")
     agent.stop()
     assert project.debrief().lines().keys() == {"infra/deploy.yaml"}
+
+
+def test_work_that_a_sparse_checkout_hid_for_a_while_is_still_flagged_and_rolled_back(quick):
+    agent = quick.agent()
+    agent.bash("echo x >> infra/deploy.yaml && git commit -qam Work")
+    agent.bash("git sparse-checkout set src")
+    assert quick.debrief().lines() == {"infra/deploy.yaml": [3]}
+    agent.bash("git sparse-checkout disable")
+    agent.stop()
+
+    assert quick.json("rollback", "--apply")["left_alone"] == []
+    assert quick.read("infra/deploy.yaml") == SEED["infra/deploy.yaml"]
 
 
 def test_widening_a_sparse_checkout_writes_nothing_and_hides_no_deletion(home, tmp_path):

@@ -24,11 +24,13 @@ _REMOVERS = frozenset({"rm", "rmdir"})
 class Mentions:
     """Absolute paths, which may be patterns, or start with `~` or a variable.
 
-    `scripts` may name further files. What is `discarded` goes before anything could read it.
+    `scripts` may name further files. Of what is `removed`, the `discarded` goes before anything
+    could read it.
     """
 
     read: tuple[str, ...]
     scripts: tuple[str, ...]
+    removed: tuple[str, ...]
     discarded: tuple[str, ...]
     only_copies: bool
 
@@ -52,6 +54,7 @@ def mentions_in(text: str, script: Script, cwd: str) -> Mentions:
     return Mentions(
         tuple(islice(dict.fromkeys(read), _MAX_NAMES)),
         tuple(_located(unknown, cwd, _SCRIPT)),
+        tuple(_located((it for it in commands if it.program in _REMOVERS), cwd)),
         tuple(_located(leading, cwd)),
         script.understood and _only_copies(others, unknown) and "--remove" not in text,
     )

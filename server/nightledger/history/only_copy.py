@@ -88,6 +88,7 @@ class OnlyCopies:
         self._made_by: dict[str, tuple[int, ...]] = {}
         self._unstashed: dict[str, int] = {}
         self._older = {(seq, it.path): it for seq, note in notes.items() for it in note.older}
+        self._last_copies = {p: it for note in notes.values() for p, it in note.last_copies.items()}
         self._lost: dict[tuple[int, ...], list[UnstoredFile]] = {}
         self.homecomings: dict[tuple[int, str], Homecoming] = {}
         self._choose = choose
@@ -161,6 +162,9 @@ class OnlyCopies:
         assert change.after
         around, calls = self._around, cause.calls
         copied = self._notes.get(seq, _NO_NOTE).copied.get(change.path)
+        removed = self._last_copies.get(change.path)
+        if removed and removed.size == len(around.read(change.after)):
+            copied = removed
         if copied:
             is_there = around.holds(copied.path, change.after.id)
             return None if is_there else Doubt(KeptBecause.SOURCE_GONE, copied.path)
@@ -171,12 +175,13 @@ class OnlyCopies:
             self._lost[calls] = [
                 it for it in sources if it.size and around.stamp(it.path) != it.stamp
             ]
-        for source in self._lost[calls]:
+        older = self._older.get((seq, change.path))
+        home = self._home_of(older, cause) if older else None
+        for source in (home,) if home and home in self._lost[calls] else self._lost[calls]:
             if self._has_lost(source, change.after, cause):
                 return Doubt(KeptBecause.SOURCE_GONE, source.path)
-        older = self._older.get((seq, change.path))
         only_copies = calls and all(self._notes.get(call, _NO_NOTE).copies for call in calls)
-        if older and not (only_copies or self._home_of(older, cause)):
+        if older and not (only_copies or home):
             return Doubt(KeptBecause.MOVED_IN)
         return None
 

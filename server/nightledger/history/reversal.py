@@ -59,15 +59,18 @@ class _ReversalStep:
 
 
 def plan_rollback(
-    records: Iterable[Record], choose: Chooser, texts: StoredTexts, *, keep_moves: bool = False
+    records: Sequence[Record], choose: Chooser, texts: StoredTexts, *, keep_moves: bool = False
 ) -> Plan:
     """With `keep_moves`, a moved file gets its text back where it is now."""
     steps: list[_ReversalStep] = []
     latest: dict[str, _ReversalStep] = {}
     present: dict[str, Entry | None] = {}
+    unseen = _hidden_in_vain(records)
     for record in records:
         present |= {change.path: change.after for change in record.facts.changes}
         for step in _steps(record, choose, texts, keep_moves):
+            if (record.seq, step.path) in unseen:
+                continue
             last = latest.get(step.path)
             if last and _continues(last, step):
                 last.after = step.after
@@ -76,6 +79,20 @@ def plan_rollback(
                 latest[step.path] = step
                 latest.pop(step.source or "", None)
     return _Walk(present, texts).back_over(steps)
+
+
+def _hidden_in_vain(records: Iterable[Record]) -> set[tuple[int, str]]:
+    """The changes by which a path went out of sight, and came back just as it was."""
+    hidden: dict[str, tuple[int, Entry | None]] = {}
+    found = set()
+    for record in records:
+        for change in record.facts.changes:
+            seq, was = hidden.pop(change.path, (0, None))
+            if was and was == change.after:
+                found |= {(seq, change.path), (record.seq, change.path)}
+            elif change.after and change.after.kind == EntryKind.IGNORED:
+                hidden[change.path] = (record.seq, change.before)
+    return found
 
 
 def _continues(last: _ReversalStep, step: _ReversalStep) -> bool:

@@ -27,6 +27,7 @@ class Sources(Model):
     """Only files that the agent did not make itself are noted.
 
     At a call's start, `named` has those that it may read, and `copies` says that it moves nothing.
+    `last_copies` has, for a stored path, a file of the same content that it is about to remove.
 
     With changes, `gone` has the ignored files that went, and `copied` the ignored file that a
     path now equals. `older` has the changed files that are older than the call, so came from
@@ -39,6 +40,7 @@ class Sources(Model):
 
     named: tuple[UnstoredFile, ...] = ()
     copies: bool = False
+    last_copies: dict[str, UnstoredFile] = {}
     gone: tuple[UnstoredFile, ...] = ()
     copied: dict[str, UnstoredFile] = {}
     older: tuple[UnstoredFile, ...] = ()

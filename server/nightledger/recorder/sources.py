@@ -5,7 +5,7 @@ import marshal
 import math
 import os
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from nightledger.agents.events import ToolUse
 from nightledger.facts.mentions import mentions_in, names_in, within
@@ -26,7 +26,7 @@ from nightledger.worktree.unstored import Census, Stamps
 _MEMO_VERSION = 1
 _MAX_SPANS = 2000
 _MAX_SCRIPTS, _MAX_SCRIPT_BYTES = 3, 32_000
-_MAX_COMPARED = 20
+_MAX_COMPARED, _MAX_COMPARED_BYTES = 20, 2**18
 # A file's date comes from a clock that may lag by a tick or two.
 _TICK_NS = 20_000_000
 
@@ -74,6 +74,7 @@ class SourceTracker:
         folder = cwd or str(self._project.root)
         claimed = (path for claim in tool.edits for path in (claim.path, claim.source) if path)
         names, copies = within(str(self._project.root), claimed), False
+        last_copies: dict[str, UnstoredFile] = {}
         if script:
             mentions = mentions_in(tool.command or "", script, folder)
             texts = map(_script_text, mentions.scripts[:_MAX_SCRIPTS])
@@ -81,10 +82,9 @@ class SourceTracker:
             places = (place for name in mentions.discarded for place in unstored.expanded(name))
             self._discarded = list(filter(None, map(self._project.relative, places)))
             copies = mentions.only_copies
-        found = unstored.unstored_among(self._project, tree, names)
-        listed = self._census.files
-        named = tuple(it for it in found if it.path in listed or not self._is_own(it.mtime_ns))
-        return self._noted(Sources(named=named, copies=copies))
+            last_copies = self._last_copies(mentions.removed, tree)
+        named = tuple(self._of_others(names, tree))
+        return self._noted(Sources(named=named, copies=copies, last_copies=last_copies))
 
     def with_changes(
         self, window: Window, tree: Tree, changes: Sequence[Change], *, rewound: bool
@@ -123,6 +123,15 @@ class SourceTracker:
                 loose, folders, stashes = memo
                 return loose, folders, stashes
         return {}, {}, None
+
+    def _of_others(self, names: Iterable[str], tree: Tree) -> list[UnstoredFile]:
+        found, listed = unstored.unstored_among(self._project, tree, names), self._census.files
+        return [it for it in found if it.path in listed or not self._is_own(it.mtime_ns)]
+
+    def _last_copies(self, removed: Iterable[str], tree: Tree) -> dict[str, UnstoredFile]:
+        small = [it for it in self._of_others(removed, tree) if 0 < it.size <= _MAX_COMPARED_BYTES]
+        by_blob = {self._blob_at(file): file for file in small[:_MAX_COMPARED]}
+        return {p: by_blob[it.id] for p, it in tree.items() if it.id in by_blob} if by_blob else {}
 
     def _noted(self, note: Sources) -> str | None:
         data = note.encode()
@@ -176,7 +185,7 @@ class SourceTracker:
         return {c.path: by_blob[c.after.id] for c in changes if c.after and c.after.id in by_blob}
 
     def _blob_at(self, file: UnstoredFile) -> str:
-        return blob_id(_read(f"{self._project.root}/{file.path}", file.size))
+        return blob_id(_read(str(self._project.root / file.path), file.size))
 
 
 def _brings_content(change: Change) -> bool:
