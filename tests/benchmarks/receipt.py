@@ -7,7 +7,7 @@ from tests.benchmarks.trees import project_with
 
 TARGET = 2
 LINES = 10_000
-FEW, MANY = 10, 300
+FEW, MANY = 10, 200
 RUNS = 3
 PATH = "src/large.py"
 

@@ -30,10 +30,14 @@ def decision_document(decision: GateDecision, words: Catalogue) -> Document:
     worst_first = sorted(decision.findings, key=lambda it: it.severity is not Severity.ERROR)
     urgent = [finding for finding in worst_first if _is_urgent(finding)]
     rest = [finding for finding in worst_first if not _is_urgent(finding)]
-    blocks: Document = [Paragraph(_outcome(decision, words))]
-    for key, findings in (("gate.read-first", urgent), ("gate.also", rest)):
+    blocks: Document = [
+        Paragraph(_outcome(decision, words)),
+        Paragraph(words.line(f"gate.evidence.{decision.evidence}", files=files)),
+    ]
+    headings = ("gate.read-first", "gate.also" if urgent else "heading.findings")
+    for key, findings in zip(headings, (urgent, rest), strict=True):
         blocks += [Heading(words.text(key)), *finding_blocks(findings, words)] if findings else []
-    return [*blocks, Paragraph(words.line(f"gate.evidence.{decision.evidence}", files=files))]
+    return blocks
 
 
 def _is_urgent(finding: Finding) -> bool:

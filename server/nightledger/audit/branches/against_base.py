@@ -6,6 +6,7 @@ cannot tell the two apart: among equal lines it may pick another than the one th
 
 import math
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Callable, Collection, Container, Iterable, Iterator
 from typing import NamedTuple
 
@@ -46,7 +47,7 @@ def credit_diff(
 ) -> DiffCredits:
     """`history` has the marks of `lines`. `keys_of` gives the keys that a line may have had."""
     base = _with_last_line_ended(base, lines)
-    new = _new_lines(base, lines, [line.reformatted_by or _writer(line)[0] for line in history])
+    new = _new_lines(base, lines, history)
     missing = dict(_missing(base, lines, new))
     removals = [(at, gone) for at, line in enumerate(history) for gone in line.removed_above]
     # A line that was put back as part of a new change stands in for the base's own.
@@ -80,11 +81,13 @@ def _with_last_line_ended(base: Lines, lines: Lines) -> Lines:
     return base
 
 
-def _new_lines(base: Lines, lines: Lines, marks: list[Mark | None]) -> set[int]:
+def _new_lines(base: Lines, lines: Lines, history: LineHistory) -> set[int]:
     """The lines of as few and as recent changes as it takes for the rest to be the base's."""
     known = {*base}
     new = {at for at, line in enumerate(lines) if line not in known}
-    chosen = {mark for at in new if (mark := marks[at]) and mark.agents}
+    marks = [line.reformatted_by or _writer(line)[0] for line in history]
+    surplus = _surplus(base, lines, [line.reformatted_by or line.mark for line in history])
+    chosen = {mark for mark in surplus if mark.agents and mark.origin not in CARRIERS}
 
     def fits(without: Container[Mark | None]) -> bool:
         rest = iter(base)
@@ -104,6 +107,16 @@ def _new_lines(base: Lines, lines: Lines, marks: list[Mark | None]) -> set[int]:
         spans = diff(base, [b"" if at in new else line for at, line in enumerate(lines)])
         new |= {at for span in spans for at in range(span.new_start, span.new_end)}
     return new
+
+
+def _surplus(base: Lines, lines: Lines, marks: list[Mark | None]) -> Iterator[Mark]:
+    """Where a line is there more often than in the base, the marks of its latest copies."""
+    extra = Counter(lines) - Counter(base)
+    marked = ((mark, n) for mark, n in zip(marks, lines, strict=False) if mark and n in extra)
+    for mark, line in sorted(marked, key=lambda it: -it[0].seq):
+        extra[line] -= 1
+        if extra[line] >= 0:
+            yield mark
 
 
 def _missing(base: Lines, lines: Lines, new: Container[int]) -> Iterator[tuple[int, int]]:
