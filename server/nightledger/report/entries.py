@@ -41,7 +41,7 @@ def entries_of(findings: Iterable[Finding]) -> tuple[ReportEntry, ...]:
     """Worst first, and else in the order of the findings."""
     by_cause: dict[object, list[Finding]] = {}
     for f in findings:
-        kind = None if f.code in _KEEP_OR_UNDO else (f.code, f.key)
+        kind = None if f.code in _KEEP_OR_UNDO and f.seq is not None else (f.code, f.key)
         cause = (f.calls or f.seq) if f.path else (f.seq, None)
         by_cause.setdefault((f.worktree, f.branch, f.session, f.severity, kind, cause), []).append(
             f
