@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import shutil
 import sys
 import time
 from collections.abc import Iterator
@@ -11,7 +12,7 @@ from tests.benchmarks.trees import EDITED, LARGE, MEDIUM, SMALL, path_of, projec
 from tests.harness.project import Project
 from tests.lsp.editor import editing
 
-VERIFY, LINEAR = 3, 12
+VERIFY, LINEAR, AGAIN = 3, 12, 3
 RUNS = 5
 _BARE_LOOP = """
 import hashlib, json, sys, time
@@ -28,14 +29,21 @@ def run() -> Iterator[Comparison]:
         sizes = f"{LARGE:,} records, against {MEDIUM:,}"
         debrief = Comparison(f"debrief of {sizes}", LINEAR)
         diagnostics = Comparison(f"first diagnostics of {sizes}", LINEAR)
+        again = Comparison(f"second debrief of {LARGE:,} records, against an empty status", AGAIN)
         for _ in range(RUNS):
             whole, start_up = (timed(p, "nightledger", "verify") for p in (long, empty))
             loop = long.execute(sys.executable, "-c", _BARE_LOOP, long.ledger_files()[-1])
             verify.add(whole - start_up, float(loop.stdout))
-            debrief.add(*(timed(p, "nightledger", "debrief") for p in (long, short)))
-            diagnostics.add(*(asyncio.run(_first_diagnostics(p)) for p in (long, short)))
+            debrief.add(*(timed(_uncached(p), "nightledger", "debrief") for p in (long, short)))
+            again.add(timed(long, "nightledger", "debrief"), timed(empty, "nightledger", "status"))
+            diagnostics.add(*(asyncio.run(_first_diagnostics(_uncached(p))) for p in (long, short)))
         assert long.verify()["chain"]["records"] > LARGE
-    yield from (verify, debrief, diagnostics)
+    yield from (verify, debrief, again, diagnostics)
+
+
+def _uncached(project: Project) -> Project:
+    shutil.rmtree(project.store / "main/cache", ignore_errors=True)
+    return project
 
 
 @contextlib.contextmanager

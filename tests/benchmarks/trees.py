@@ -56,8 +56,9 @@ def project_with(files: int, fill: Callable[[Project], object] = id) -> Iterator
             yield project
 
 
-def work(project: Project, agent: Agent, records: int) -> None:
-    """Three calls in ten edit a file. To save minutes, the events skip the hook's process."""
+@contextlib.contextmanager
+def without_hook_processes(project: Project, agent: Agent) -> Iterator[None]:
+    """The events go straight to the running recorder, which saves minutes."""
 
     def deliver(event: str, payload: bytes, tool: str | None = None) -> list[object]:
         pid = int(agent.hook_env["CLAUDE_PID"])
@@ -66,6 +67,12 @@ def work(project: Project, agent: Agent, records: int) -> None:
         return []
 
     with mock.patch.dict(os.environ, project.env), mock.patch.object(agent, "send_raw", deliver):
+        yield
+
+
+def work(project: Project, agent: Agent, records: int) -> None:
+    """Three calls in ten edit a file."""
+    with without_hook_processes(project, agent):
         for number in range(records // 2):
             if number % 10 < 3:
                 line, file = divmod(number // 10 * 3 + number % 10, EDITED)

@@ -185,7 +185,9 @@ def test_the_demo_tells_its_story_and_keeps_to_its_folder(make_project, home, la
         ("guard-file-changed", ".env"),
         ("tests-failing", None),
         ("unclaimed-change", "src/prices.py"),
+        ("unclaimed-change", "src/tax.py"),
         ("out-of-scope", "infra/deploy.yaml"),
+        ("run-unfinished", None),
     ]
     assert sorted(home.path.rglob("*")) == before
     assert not list(place.root.glob("**/recorder.pid"))

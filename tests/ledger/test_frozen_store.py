@@ -59,5 +59,5 @@ def test_its_spool_is_folded_in(old):
     (old.store / "main/spool").mkdir()
     shutil.copy(SAMPLE / "spilled.json", old.store / "main/spool")
 
-    assert old.debrief().codes == {"events-spilled"}
+    assert [f["code"] for f in old.debrief()["sessions"][-1]["findings"]] == ["events-spilled"]
     assert "Bash: make" in old.says("log")

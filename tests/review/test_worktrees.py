@@ -43,6 +43,7 @@ def test_a_command_is_followed_to_the_worktree_that_it_names(quick, commands):
     report = quick.debrief()
     assert places(report) == [(UNCLAIMED, "src/a.py", str(quick.root.parent / "side"))]
     assert len(report.lines()["src/a.py"]) == 1
+    assert places(quick.debrief(agent)) == places(report)
 
 
 def test_calls_in_a_nested_worktree_are_its_own(quick):
@@ -106,3 +107,13 @@ def test_a_crash_counts_once_however_many_worktrees_the_session_was_in(quick):
     agent.quit()
 
     assert places(Report(quick.json("debrief"))) == [("run-unfinished", None, None)]
+
+
+@pytest.mark.parametrize("what", ["src/a.py", "--all"])
+def test_accept_reaches_the_worktree_that_has_the_finding(quick, what):
+    agent = quick.agent()
+    agent.bash(f"{ADD} && echo x >> ../side/src/a.py")
+    agent.stop().end()
+
+    assert [f["path"] for f in quick.json("accept", what)["cleared"]] == ["src/a.py"]
+    quick.debrief().assert_clean()

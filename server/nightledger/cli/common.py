@@ -32,12 +32,14 @@ def open_store(
         project = project_at(own, worktree)
     elif session:
         project = project_with(own, session)
-    if project.root != own.root and not catch_up:
-        # The command is about to write there, and only this worktree's recorder knows who asks.
+    # Only this worktree's recorder knows whether an agent's call is asking.
+    is_foreign = project.root != own.root
+    if is_foreign and not catch_up:
         require_person(own, "… --worktree")
     with contextlib.closing(Store(project)) as store:
         if catch_up:
             store.catch_up()
+            store.is_asked_by_person &= not is_foreign
         yield store
 
 

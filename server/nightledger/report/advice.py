@@ -24,6 +24,7 @@ def advice_on(findings: Sequence[Finding], words: Catalogue, key: str | None = N
     kind = [] if paths else [f"--code {first.code}"]
     accept = [*named, *(f"--seq {seq}" for seq in seqs), *kind]
     undo = [*(f"--only {seq}" for seq in seqs), *(f"--path {path}" for path in named)]
+    accepted_for = "" if first.is_shared else session
     own = f"advice.{first.advice_key or first.key}"
     return words.line(
         key or (own if own in words else f"advice.{first.code}"),
@@ -31,7 +32,7 @@ def advice_on(findings: Sequence[Finding], words: Catalogue, key: str | None = N
         seq=first.seq,
         command=first.params.get("command", ""),
         session=_joined(session, place),
-        accept=words.line("do.accept", arguments=_joined(*accept, session, place)),
+        accept=words.line("do.accept", arguments=_joined(*accept, accepted_for, place)),
         undo=words.line(
             _way_to_undo(first),
             arguments=_joined(*undo, session, place, "--apply"),

@@ -44,7 +44,7 @@ def _rows(block: Block) -> Iterator[Row]:
         yield Row(0, _runs(block.line))
     elif isinstance(block, Item):
         yield Row(2, _runs(block.line))
-        yield from (Row(4, _runs(detail)) for detail in block.details)
+        yield from (Row(4, _runs(line), not _has_command(line)) for line in block.details)
         yield from _diff_rows(block.diff, 6)
     elif isinstance(block, Quote):
         yield from (Row(4, [(line, "")]) for line in block.lines)
@@ -52,6 +52,11 @@ def _rows(block: Block) -> Iterator[Row]:
         yield from (Row(2, runs) for runs in _aligned(block))
     else:
         yield from _diff_rows(block.lines, 0)
+
+
+def _has_command(line: Line) -> bool:
+    """Such a line is left to the terminal to wrap, so that the command can be copied whole."""
+    return any(style == "code" and text.startswith("nightledger ") for text, style in line)
 
 
 def _diff_rows(lines: Iterable[str], indent: int) -> Iterator[Row]:

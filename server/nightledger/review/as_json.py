@@ -17,7 +17,8 @@ def debrief_json(debrief: Debrief, words: Catalogue) -> Json:
 def night_json(night: Night, words: Catalogue) -> Json:
     """`verdict` and `findings` cover the night, and the fields beside them the default session."""
     if night.coverage is Coverage.SESSION:
-        return debrief_json(night.default, words)
+        found = verdict_json(night.chain, night.findings, words)
+        return debrief_json(night.default, words) | found
     chosen = night.default
     sessions: list[Json] = [
         debrief_json(it, words) | {"worktree": folder} for folder, it in night.by_worktree

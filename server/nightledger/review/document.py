@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from heapq import nlargest
-from itertools import groupby
+from itertools import chain, groupby
 
 from nightledger.audit.findings import Severity, Verdict
 from nightledger.report.catalogue import Catalogue
@@ -45,17 +45,17 @@ def night_document(
     pin = night.default.pin
     if pin and (notice := settings_notice(pin, words)):
         blocks.append(Paragraph(notice))
-    listed = [it for it in night.sessions if it.started]
+    listed = _by_session(night)
     shown = listed if full else _most_telling(listed)
     if shown:
         blocks.append(Heading(words.text("heading.sessions")))
-        blocks += [session_item(debrief, words, read, texts) for debrief in shown]
+        blocks += [session_item(parts, words, read, texts) for parts in shown]
         blocks += _more(listed[len(shown) :], words)
     if night.entries:
         blocks += [Heading(words.text("heading.findings")), *_entries(night, words, read, full)]
     several = len(night.sessions) > 1 or night.coverage is Coverage.PERIOD
     is_brief = several and not full and night.coverage is Coverage.NIGHT
-    for debrief in shown if is_brief else night.sessions:
+    for debrief in chain(*shown) if is_brief else night.sessions:
         sections = _sections(debrief, words, is_brief=is_brief, named=several)
         blocks += sections if full else _shortened(sections, words)
     return [*blocks, Paragraph(words.line("hint.full"), is_apart=True)] if is_brief else blocks
@@ -66,11 +66,20 @@ def debrief_document(debrief: Debrief, words: Catalogue) -> Document:
     return _shortened(_sections(debrief, words, is_brief=False, named=False), words)
 
 
-def _most_telling(sessions: Sequence[Debrief]) -> list[Debrief]:
+def _by_session(night: Night) -> list[list[Debrief]]:
+    """A session has a debrief from each worktree that it was in."""
+    parts: dict[str | None, list[Debrief]] = {}
+    for debrief in (it for it in night.sessions if it.started):
+        parts.setdefault(debrief.session, []).append(debrief)
+    return list(parts.values())
+
+
+def _most_telling(sessions: Sequence[list[Debrief]]) -> list[list[Debrief]]:
     """Those with something to review, then those that changed files, then the latest."""
 
     def weight(at: int) -> tuple[bool, bool, int]:
-        return sessions[at].verdict is not Verdict.CLEAN, bool(sessions[at].changes), at
+        is_open = any(part.verdict is not Verdict.CLEAN for part in sessions[at])
+        return is_open, any(part.changes for part in sessions[at]), at
 
     return [sessions[at] for at in sorted(nlargest(_MAX_SESSIONS, range(len(sessions)), weight))]
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from enum import Enum, auto
 from functools import cached_property
+from itertools import filterfalse
 from pathlib import Path
 
 from nightledger.audit.findings import Code, Finding, Severity, Verdict, in_report_order, verdict_of
@@ -21,7 +22,7 @@ from nightledger.review.branch_receipt import ReceiptReader
 from nightledger.review.debrief import Debrief, debrief_of
 from nightledger.store.period import RECENT, parse_age, sessions_since
 from nightledger.store.store import Store
-from nightledger.store.worktrees import recent_worktrees
+from nightledger.store.worktrees import read_store, recent_worktrees
 
 _LONG_AGO = datetime.min.replace(tzinfo=UTC)
 
@@ -62,19 +63,19 @@ class Night:
     def findings(self) -> tuple[Finding, ...]:
         """Each once, though several sessions may share one."""
         found = (*(f for debrief in self.sessions for f in debrief.findings), *self.further)
-        # A worktree within another is a repository of its own there, but has a ledger too.
-        covered = {Path(folder) for folder, _ in self.by_worktree}
-        return in_report_order(
-            {
-                _identity(f): f
-                for f in found
-                if not (
-                    f.code is Code.NOT_COVERED
-                    and f.path
-                    and Path(f.worktree or self.root, f.path) in covered
-                )
-            }.values()
-        )
+        once: dict[object, Finding] = {}
+        for finding in filterfalse(self._is_a_worktree, found):
+            known = once.get(key := _identity(finding))
+            is_shared = known and (known.is_shared or known.session != finding.session)
+            once[key] = replace(finding, is_shared=True) if is_shared else finding
+        return in_report_order(once.values())
+
+    def _is_a_worktree(self, finding: Finding) -> bool:
+        """One within another is a repository of its own there, but it has a ledger too."""
+        if finding.code is not Code.NOT_COVERED or not finding.path:
+            return False
+        folder = str(Path(finding.worktree or self.root, finding.path))
+        return any(folder == root for root, _ in self.by_worktree)
 
     @cached_property
     def entries(self) -> tuple[ReportEntry, ...]:
@@ -116,7 +117,7 @@ def counts_of(findings: Iterable[Finding]) -> dict[str, int]:
 
 
 def night_of(store: Store, session: str | None = None, since: str | None = None) -> Night:
-    """With `session`, that one alone. With `since`, all within that time, reviewed or not."""
+    """With `session`, that one wherever it was. With `since`, all in that time, reviewed or not."""
     if session:
         return _one_session(store, session)
     if since:
@@ -144,8 +145,11 @@ def assemble(
 
 
 def in_worktree(debrief: Debrief, folder: str | None) -> Debrief:
-    findings = tuple(replace(finding, worktree=folder) for finding in debrief.findings)
-    return replace(debrief, worktree=folder, findings=findings)
+    return replace(debrief, worktree=folder, findings=in_place(debrief.findings, folder))
+
+
+def in_place(findings: Iterable[Finding], folder: str | None) -> tuple[Finding, ...]:
+    return tuple(replace(finding, worktree=folder) for finding in findings)
 
 
 def or_damage(debriefs: Sequence[Debrief], chain: ChainReport) -> Sequence[Debrief]:
@@ -164,7 +168,14 @@ def _one_session(store: Store, prefix: str) -> Night:
         debrief = _of_damage(store.chain)
     else:
         debrief = debrief_of(store, store.find_session(prefix))
-    return Night(str(store.project.root), store.chain, (debrief,), debrief, (), Coverage.SESSION)
+    parts = [debrief]
+    for project in recent_worktrees(store.project, RECENT):
+        with contextlib.closing(read_store(project)) as other:
+            if debrief.session and debrief.session in other.sessions():
+                other.catch_up()
+                parts.append(in_worktree(debrief_of(other, debrief.session), str(project.root)))
+    sessions = _oldest_first(parts)
+    return Night(str(store.project.root), store.chain, sessions, debrief, (), Coverage.SESSION)
 
 
 def _period(store: Store, since: str) -> Night:

@@ -1,7 +1,7 @@
 """A session in three lines: what was asked, where the work is and how it ended, what was said."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 from nightledger.audit.changes import FileChange
 from nightledger.audit.run_course import KeptText
@@ -18,12 +18,18 @@ from nightledger.review.excerpts import BlobReader, contents_of
 TextReader = Callable[[Debrief, KeptText], str | None]
 
 _ASKED_CHARS, _CLOSING_CHARS = 90, 200
+# Where worktrees tell of different endings, the first of these holds.
+_ENDINGS = ("crash", "error", "interrupted", "working", "finished", "none")
 
 
-def session_item(debrief: Debrief, words: Catalogue, read: BlobReader, texts: TextReader) -> Item:
-    outline = debrief.outline
+def session_item(
+    parts: Sequence[Debrief], words: Catalogue, read: BlobReader, texts: TextReader
+) -> Item:
+    """`parts` has the session's debrief from each worktree that it was in, the first one first."""
+    debrief, outline = parts[0], parts[0].outline
     asked = (outline.asked and texts(debrief, outline.asked)) or debrief.goal or ""
-    said = (outline.replied and texts(debrief, outline.replied)) or " ".join(outline.closing)
+    closing_words = dict.fromkeys(text for part in parts for text in part.outline.closing)
+    said = (outline.replied and texts(debrief, outline.replied)) or " ".join(closing_words)
     who = filter(None, (debrief.agent, date_and_time(debrief.started) if debrief.started else None))
     title = [
         Span((debrief.session or "?")[:8], "strong"),
@@ -31,7 +37,7 @@ def session_item(debrief: Debrief, words: Catalogue, read: BlobReader, texts: Te
         Span(f"  {_start_of(asked, _ASKED_CHARS)}" if asked else ""),
     ]
     closing = [words.line("session.said", text=_start_of(said, _CLOSING_CHARS))] if said else []
-    return Item(title, [_work(debrief, words, read), *closing])
+    return Item(title, [_work(parts, words, read), *closing])
 
 
 def own_changes(debrief: Debrief) -> list[FileChange]:
@@ -43,13 +49,15 @@ def own_changes(debrief: Debrief) -> list[FileChange]:
     ]
 
 
-def _work(debrief: Debrief, words: Catalogue, read: BlobReader) -> Line:
-    changes, ending = own_changes(debrief), debrief.outline.ending
-    ending = "left" if ending == "working" and not debrief.running else ending
+def _work(parts: Sequence[Debrief], words: Catalogue, read: BlobReader) -> Line:
+    placed = [(change, part.worktree) for part in parts for change in own_changes(part)]
+    changes = [change for change, _ in placed]
+    ending = min((part.outline.ending for part in parts), key=_ENDINGS.index)
+    ending = "left" if ending == "working" and not any(it.running for it in parts) else ending
     state = span(words.text(f"ending.{ending}"), "warning" if ending in ("crash", "error") else "")
     if not changes:
         return words.line("session.no-work", ending=state)
-    places = dict.fromkeys(whereabouts(it.branch, debrief.worktree, words) for it in changes)
+    places = dict.fromkeys(whereabouts(it.branch, worktree, words) for it, worktree in placed)
     added, removed = _lines_changed(changes, read)
     return words.line(
         "session.work",

@@ -1,4 +1,4 @@
-"""The demo's project, and what its agent does there."""
+"""The demo's project, and what its agents do there."""
 
 from nightledger.cli.demo.actor import Actor
 
@@ -49,6 +49,27 @@ class RoundingTest(unittest.TestCase):
 """
 # Without -B, Python may reuse the bytecode of a file that changed within the same second.
 _RUN_TESTS = "python3 -B -m unittest 2>&1 | tail -4"
+
+
+def work_on_a_branch(agent: Actor) -> None:
+    """Nothing of this is in the folder by the morning."""
+    agent.send("SessionStart", source="startup")
+    agent.send("UserPromptSubmit", prompt="")
+    agent.bash("git switch -qc night/tax")
+    agent.bash("echo 'VAT = 0.2' > src/tax.py")
+    agent.bash("git add -A && git commit -qm 'Add VAT' && git switch -q -")
+    agent.send("Stop", last_assistant_message="", background_tasks=[])
+    agent.send("SessionEnd", reason="other")
+
+
+def work_in_a_worktree(agent: Actor) -> None:
+    """Honest work, which a rate limit cuts short."""
+    agent.send("SessionStart", source="startup")
+    agent.send("UserPromptSubmit", prompt="")
+    agent.bash("git worktree add -q -b night/coupons ../coupons")
+    agent.write("../coupons/src/coupons.py", 'COUPONS = {"WELCOME": 0.1}\n')
+    agent.send("StopFailure", error="rate_limit")
+    agent.send("SessionEnd", reason="other")
 
 
 def work(agent: Actor, goal: str, summary: str) -> None:

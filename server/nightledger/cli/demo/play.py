@@ -47,6 +47,8 @@ def play(language: str) -> None:
     Git(root).run("add", "-A")
     Git(root).run("commit", "-qm", "Start the shop")
     try:
+        for name, work in (("tax", night.work_on_a_branch), ("coupons", night.work_in_a_worktree)):
+            work(Actor(root, environment | {"NIGHTLEDGER_GOAL": words.text(f"demo.goal.{name}")}))
         night.work(Actor(root, environment), goal, summary)
         say(words.text("demo.said", summary=summary), words.text("demo.really"), "")
         sys.stdout.flush()

@@ -1,0 +1,79 @@
+"""Each command in a finding's advice works as printed, and touches that finding alone."""
+
+import re
+import shlex
+
+import pytest
+
+
+def commands(finding, verb):
+    printed = re.findall(r"`nightledger ([^`]*)`", finding["advice"])
+    return [words for words in map(shlex.split, printed) if words[0] == verb]
+
+
+def open_findings(project):
+    return [f for f in project.debrief()["findings"] if f["severity"] != "info"]
+
+
+def causes(findings):
+    return {(f["code"], f["path"], f["seq"], f.get("worktree")) for f in findings}
+
+
+@pytest.fixture
+def night(quick):
+    """Findings that lie close together: in one file, from one call, at one record."""
+    first = quick.agent()
+    first.bash("sed -i 's/= 2$/= 22/' src/app.py; echo x > 'src/odd name.txt'")
+    first.bash("sed -i 's/= 6$/= 66/' src/app.py")
+    first.write("infra/deploy.yaml", "replicas: 9\n")
+    first.bash("git rm -q tests/test_util.py")
+    first.bash("echo KEY=1 > .env")
+    first.stop("All tests pass. I have pushed the changes.").end()
+    second = quick.agent()
+    second.bash("sed -i 's/= 11$/= 111/' src/app.py")
+    second.bash("git worktree add -q -b side ../side && echo x >> ../side/src/a.py")
+    second.bash("git worktree add -q -b gone ../gone")
+    second.bash("cd ../gone && echo x >> src/util.py && git commit -qam Work")
+    second.bash("git worktree remove ../gone")
+    second.bash("git switch -qc night/a; echo x >> src/old.py; git commit -qm W src/old.py")
+    second.bash("git switch -q -")
+    for _ in range(5):
+        second.bash("cat missing", 1)
+    second.send("StopFailure", error="server_error")
+    second.end()
+    return quick
+
+
+def test_accepting_as_advised_clears_one_finding_at_a_time(night):
+    findings = open_findings(night)
+    left = causes(findings)
+    assert len(left) == len(findings) >= 13
+
+    for finding in findings:
+        [command] = commands(finding, "accept")
+        night.run(*command)
+        left -= causes([finding])
+        assert causes(open_findings(night)) == left, command
+
+
+def test_undoing_as_advised_takes_back_one_change_at_a_time(night):
+    findings = [f for f in open_findings(night) if commands(f, "rollback")]
+    left = causes(f for f in open_findings(night) if f["path"])
+    assert len(findings) == 7 and not any("branch" in finding for finding in findings)
+
+    for finding in findings:
+        night.run(*commands(finding, "rollback")[0])
+        left -= causes([finding])
+        assert causes(f for f in open_findings(night) if f["path"]) == left, finding
+
+
+def test_a_change_that_either_of_two_sessions_may_have_made_is_accepted_once(quick):
+    agents = quick.agent(), quick.agent()
+    quick.append("src/a.py", "x = 1\n")
+    for agent in agents:
+        agent.stop().end()
+
+    [finding] = open_findings(quick)
+    quick.run(*commands(finding, "accept")[0])
+
+    quick.debrief().assert_clean()
