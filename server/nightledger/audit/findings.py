@@ -91,6 +91,8 @@ class Finding:
     records: tuple[int, ...] = ()
     branch: str | None = None
     worktree: str | None = None
+    # Other sessions have this finding too, as they were at work at the same time.
+    is_shared: bool = False
     # Names other advice than its own, for a reader who does not have the ledger.
     advice_key: str | None = None
 

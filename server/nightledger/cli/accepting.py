@@ -44,6 +44,7 @@ def accept(
         undo_document,
         undo_json,
     )
+    from nightledger.review.elsewhere import accept_paths, accept_session
     from nightledger.review.line_review import accept_lines
 
     if undo and (paths or lines or code or everything or len(seq or ()) > 1):
@@ -62,11 +63,17 @@ def accept(
             back = accepting.undo_accept(store, seq[0] if seq else None)
             report(as_json, undo_json(back, Catalogue()), lambda: undo_document(back))
             return
-        if lines is None:
-            cleared = accepting.accept(store, named, seq or (), session, code or ())
-        else:
+        whole = None
+        if lines is not None:
             cleared = accept_lines(store, named[0], line_range(lines), session)
-        whole = store.find_session(session) if everything else None
+        elif seq:
+            cleared = accepting.accept(store, named, seq, session, code or ())
+        elif everything:
+            whole, cleared = accept_session(store, session)
+        elif worktree:
+            cleared = accepting.accept(store, named, session=session)
+        else:
+            cleared = accept_paths(store, named, session)
     data = review_json(cleared, Catalogue())
     report(as_json, data, lambda: review_document(cleared, accepted=True, session=whole))
 

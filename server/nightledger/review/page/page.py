@@ -65,7 +65,9 @@ def to_html(
     sessions = [
         _PageSession(
             debrief,
-            session_item(debrief, words, read, lambda *_: None).details if debrief.started else (),
+            session_item([debrief], words, read, lambda *_: None).details
+            if debrief.started
+            else (),
             time_axis(debrief, words),
             file_groups(debrief, differ),
             {name: it.blocks(debrief, words) for name, it in SECTIONS.items()},
