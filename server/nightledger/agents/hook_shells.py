@@ -33,7 +33,7 @@ class HookLine(NamedTuple):
         return next(filter(None, forms), "")
 
 
-class Invocation(NamedTuple):
+class HookLaunch(NamedTuple):
     command: list[str] | str
     stdin: bytes
 
@@ -50,23 +50,23 @@ class HookRunner:
     in_the_line: bool = False
     has_git_bash: bool = False
 
-    def invocation(self, line: str, event: bytes) -> Invocation:
+    def invocation(self, line: str, event: bytes) -> HookLaunch:
         """What the agent starts on this system."""
         shell = self.unix if HAS_POSIX_SHELL else self.windows
         if shell is HookShell.CMD:
-            return Invocation(f'"{find_program("cmd")}" /C "{line}"', event)
+            return HookLaunch(f'"{find_program("cmd")}" /C "{line}"', event)
         if shell is HookShell.POWERSHELL:
             program = find_program("pwsh") or find_program("powershell") or "powershell.exe"
             return self.in_powershell(program, line, event)
         users = os.environ.get("SHELL") if shell is HookShell.USERS else None
         program = users or (find_program("bash") if shell is HookShell.BASH else None) or SHELL
         if not self.in_the_line:
-            return Invocation([program, "-c", line], event)
+            return HookLaunch([program, "-c", line], event)
         program = program if os.path.basename(program) in _WITH_HERE_DOCUMENTS else SHELL
         script = f"{line} <<'{_LAST_WORD}'\n{event.decode()}\n{_LAST_WORD}"
-        return Invocation([program, "-c", script], b"")
+        return HookLaunch([program, "-c", script], b"")
 
-    def in_powershell(self, program: str, line: str, event: bytes) -> Invocation:
+    def in_powershell(self, program: str, line: str, event: bytes) -> HookLaunch:
         if self.in_the_line:
             line, event = f"@'\n{event.decode()}\n'@ | & {line}", b""
-        return Invocation([program, "-NoProfile", "-NonInteractive", "-Command", line], event)
+        return HookLaunch([program, "-NoProfile", "-NonInteractive", "-Command", line], event)

@@ -17,7 +17,7 @@ Lines = tuple[int, int]
 _Item = TypeVar("_Item")
 
 
-class UnreadableError(Exception):
+class UnparsedError(Exception):
     """A file does not parse, or is over a limit."""
 
 
@@ -62,7 +62,7 @@ def if_readable(
     """Nothing is guessed about a file that does not parse. It is reported as not covered."""
     try:
         return find(file)
-    except UnreadableError:
+    except UnparsedError:
         return ()
 
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from ast_grep_py import SgNode, SgRoot
 
-from nightledger.checks.changed_file import MAX_PARSED_CHARS, ChangedFile, Lines, UnreadableError
+from nightledger.checks.changed_file import MAX_PARSED_CHARS, ChangedFile, Lines, UnparsedError
 from nightledger.checks.places import grammar_of
 
 _FUNCTIONS = {
@@ -53,7 +53,7 @@ class SourceTree:
 @lru_cache(maxsize=8)
 def tree_of(text: str, grammar: str) -> SourceTree:
     if len(text) > MAX_PARSED_CHARS:
-        raise UnreadableError
+        raise UnparsedError
     root = SgRoot(text, grammar).root()
     family = "javascript" if grammar in ("typescript", "tsx") else grammar
     return SourceTree(root, family, root.kind() == "ERROR" or root.find(kind="ERROR") is not None)
@@ -67,7 +67,7 @@ def new_tree(file: ChangedFile) -> SourceTree:
     """A file that had errors before too has syntax that the grammar lacks, and is still read."""
     tree = tree_of(file.new or "", grammar_of(file.path) or "")
     if tree.is_broken and not old_tree(file).is_broken:
-        raise UnreadableError
+        raise UnparsedError
     return tree
 
 

@@ -77,6 +77,11 @@ class ChainReport:
     unchecked: tuple[tuple[int, int], ...] = ()
     lost_end: bool = False
 
+    def vouches_for(self, seq: int) -> bool:
+        """Whether this user's own key signed the record, so that its command may be run."""
+        is_unchecked = any(first <= seq <= last for first, last in self.unchecked)
+        return self.state is ChainState.INTACT and not is_unchecked
+
     def strictly(self) -> "ChainReport":
         """For when the given keys are the only ones that may have signed."""
         if not self.unchecked:

@@ -17,7 +17,7 @@ from nightledger.ledger.chain import ChainState
 from nightledger.ledger.files import ledger_files
 from nightledger.lsp.supervisor import Keeper
 from nightledger.lsp.uris import path_or_uri
-from nightledger.lsp.watch import Sources, Watch, fingerprint, sources_of
+from nightledger.lsp.watch import Watch, WatchedFiles, fingerprint, sources_of
 from nightledger.review.branch_receipt import ReceiptReader
 from nightledger.review.hunks import ReviewHunk, hunks_of
 from nightledger.review.live import LiveStore, Picture
@@ -170,7 +170,7 @@ class Folder:
             self._worker.shutdown(wait=False)
             self.ready.set()
 
-    def _sources(self) -> Sources:
+    def _sources(self) -> WatchedFiles:
         if attached := self._attached:
             return sources_of(self.root, self._found, attached.standing.files, attached.keeper.pid)
         return sources_of(self.root, self._found, (), None)

@@ -37,7 +37,7 @@ def _beside_ledger(project: Project) -> list[Path]:
     ]
 
 
-class Sources(NamedTuple):
+class WatchedFiles(NamedTuple):
     """What a waiter needs to know. `pids` has the recorder's."""
 
     names: tuple[Path, ...]
@@ -47,7 +47,7 @@ class Sources(NamedTuple):
 
 def sources_of(
     folder: Path, project: Project | None, further: Iterable[Path], recorder: int | None
-) -> Sources:
+) -> WatchedFiles:
     """A folder with no project has only the files that would make it part of one."""
     roots = [root for root in (folder, *folder.parents) if not is_too_wide(root)]
     names = [path for root in roots for path in (root / SETTINGS_FILE, tip_path(root))]
@@ -58,7 +58,7 @@ def sources_of(
         contents += live.sources(project)
     if project and project.repository:
         contents += [project.repository.git_dir / name for name in ("HEAD", "logs/HEAD")]
-    return Sources(tuple(names), tuple(contents), (recorder,) if recorder else ())
+    return WatchedFiles(tuple(names), tuple(contents), (recorder,) if recorder else ())
 
 
 class Watch:
@@ -70,7 +70,7 @@ class Watch:
         if self._waiter:
             asyncio.get_running_loop().add_reader(self._waiter.fileno(), self._on_events)
 
-    def keep(self, sources: Sources) -> None:
+    def keep(self, sources: WatchedFiles) -> None:
         """Sets `pause`, the time after which the sources must be looked at in any case."""
         sees_all = self._waiter and self._waiter.keep(**sources._asdict())
         self.pause = LONGEST_SLEEP_SECONDS if sees_all else _POLL_SECONDS

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from nightledger.audit.changes import net_changes
 from nightledger.errors import NightledgerError
-from nightledger.ledger.chain import ChainState
 from nightledger.ledger.own_runs import ProofResult, Proved, ProvedChange
 from nightledger.ledger.records import Facts
 from nightledger.policy.redaction import preview
@@ -87,10 +86,10 @@ def prove(
 
 def _recorded_command(store: Store, session: str) -> ProofCommand:
     """The last run of all tests, else the last of some."""
-    runs = [it.run for it in store.audit(session).tests.reruns() if it.run.invocation]
+    recorded = store.audit(session).tests.reruns()
+    runs = [it.run for it in recorded if it.run.invocation and store.chain.vouches_for(it.seq)]
     run = max(reversed(runs), key=lambda run: run.subset is None, default=None)
-    # A chain is intact only under this user's own keys and tip, so another machine's never is.
-    if not (run and run.invocation and store.chain.state is ChainState.INTACT):
+    if not (run and run.invocation):
         raise NightledgerError(
             "This session has no recorded test command that can be run here. "
             "Name one, as in `nightledger prove -- pytest -q`."

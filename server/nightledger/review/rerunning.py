@@ -14,8 +14,10 @@ from nightledger.ledger.own_runs import OwnCheck, Repeat, Verified
 from nightledger.ledger.records import Draft, Facts, Kind
 from nightledger.ledger.testing import CheckRun, Invocation, Outcome
 from nightledger.policy.redaction import preview, redact
+from nightledger.policy.settings import Settings
 from nightledger.recorder import remote
 from nightledger.recorder.requests import RecorderCommand
+from nightledger.recorder.rule_files import RuleFiles
 from nightledger.review.debrief import Debrief, debrief_of
 from nightledger.review.repeats import NoResult, without_result
 from nightledger.store.store import Store
@@ -40,18 +42,21 @@ def rerun_tests(
         refused = tuple(without_result(it.run, NoResult.UNTRUSTED) for it in recorded)
         return replace(debrief, reruns=refused)
     settings, root = store.settings(), store.project.root
+    own_checks = _own_checks(store)
     limit, numbers = settings.tests.timeout_seconds, itertools.count(1)
-    total = sum(it.run.invocation is not None for it in recorded) + len(settings.checks)
+    total = sum(it.run.invocation is not None for it in recorded) + len(own_checks)
     repeats, checks = [], []
     with cleaning_up_on_signals(), rerunning(store.project):
         for earlier in recorded:
             run, again = earlier.run, without_result(earlier.run, NoResult.INEXACT)
-            if run.invocation:
+            if not store.chain.vouches_for(earlier.seq):
+                again = without_result(run, NoResult.UNTRUSTED)
+            elif run.invocation:
                 announce(_shown(run, run.invocation), next(numbers), total)
                 with _own_writes(store):
                     again = _repeat(root, run, run.invocation, limit)
             repeats.append(Repeat(seq=earlier.seq, recorded=run, again=again))
-        for command in settings.checks:
+        for command in own_checks:
             announce(preview(command), next(numbers), total)
             with _own_writes(store):
                 status = run_child([SHELL, "-c", command], root, os.environ, limit).status
@@ -61,6 +66,15 @@ def rerun_tests(
         record(store, Facts(verified=verified))
     # Made anew, as an agent may have gone on meanwhile.
     return debrief_of(store, debrief.session)
+
+
+def _own_checks(store: Store) -> tuple[str, ...]:
+    """Settings that a lost key pinned could be anyone's, so the file must show the check too."""
+    pinned = store.settings().checks
+    if not store.chain.unchecked:
+        return pinned
+    shown = Settings.from_pin(RuleFiles(store.project).on_disk().settings).checks
+    return tuple(command for command in pinned if command in shown)
 
 
 def record(store: Store, facts: Facts) -> None:

@@ -10,7 +10,7 @@ from typing import Any
 
 from ast_grep_py import SgNode
 
-from nightledger.checks.changed_file import UnreadableError
+from nightledger.checks.changed_file import UnparsedError
 from nightledger.checks.trees import arguments, callee, parts, tree_of, unquoted
 
 MAX_CHARS = 200_000
@@ -25,11 +25,11 @@ Document = dict[str, Any]
 def document(path: str, text: str) -> Document:
     """Every scalar is a string, and booleans are `true` and `false`."""
     if len(text) > MAX_CHARS:
-        raise UnreadableError
+        raise UnparsedError
     try:
         content = _plain(_load(path.rpartition("/")[2], text), iter(range(MAX_VALUES)), MAX_DEPTH)
     except (ValueError, configparser.Error, RecursionError) as error:
-        raise UnreadableError from error
+        raise UnparsedError from error
     return table(content)
 
 
@@ -95,14 +95,14 @@ def _yaml(text: str) -> object:
         # This loader leaves `on` a word, and passes over tags such as GitLab's `!reference`.
         return [*YAML(typ="base", pure=True).load_all(text), {}][-2:][0]
     except (YAMLError, TypeError, AssertionError) as error:
-        raise UnreadableError from error
+        raise UnparsedError from error
 
 
 def _script(text: str, grammar: str) -> object:
     """The script is not run: its objects and lists are read where they are written out."""
     tree = tree_of(text, grammar)
     if tree.is_broken:
-        raise UnreadableError
+        raise UnparsedError
     found = list(_outermost(tree.root))
     return found[0] if len(found) == 1 and isinstance(found[0], dict) else {"": found}
 
@@ -133,7 +133,7 @@ def _value(node: SgNode) -> Any:
 
 def _plain(value: object, allowance: Iterator[int], depth: int) -> object:
     if next(allowance, None) is None or not depth:
-        raise UnreadableError
+        raise UnparsedError
     if isinstance(value, dict):
         found = {str(key): _plain(inner, allowance, depth - 1) for key, inner in value.items()}
         merged = (table(base) for base in items(found.pop("<<", None)))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from nightledger.checks.changed_file import UnreadableError
+from nightledger.checks.changed_file import UnparsedError
 from nightledger.checks.configs.documents import (
     MAX_CHARS,
     Document,
@@ -38,7 +38,7 @@ class Recipe:
 
 def recipes(path: str, text: str) -> Iterator[Recipe]:
     if len(text) > MAX_CHARS:
-        raise UnreadableError
+        raise UnparsedError
     match task_file(path):
         case TaskFile.MAKE:
             yield from _make(text, "make")

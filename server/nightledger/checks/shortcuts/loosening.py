@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from nightledger.checks.changed_file import ChangedFile, UnreadableError
+from nightledger.checks.changed_file import ChangedFile, UnparsedError
 from nightledger.checks.configs.documents import line_of
 from nightledger.checks.configs.options import ToolOption, options_in, options_of
 from nightledger.checks.configs.steps import TaskStep, steps_in
@@ -54,7 +54,7 @@ def loosenings(files: tuple[ChangedFile, ...]) -> Sequence[Loosening]:
     new: list[CheckSetup] = []
     for file in files:
         # Nothing is guessed about a file that does not parse.
-        with contextlib.suppress(UnreadableError):
+        with contextlib.suppress(UnparsedError):
             sides = setup_in(file.path, file.old), setup_in(file.path, file.new)
             old.append(sides[0])
             new.append(sides[1])

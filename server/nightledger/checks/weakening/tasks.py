@@ -4,7 +4,7 @@ import contextlib
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from nightledger.checks.changed_file import UnreadableError, as_text
+from nightledger.checks.changed_file import UnparsedError, as_text
 from nightledger.checks.configs.documents import line_of
 from nightledger.checks.configs.names import task_file
 from nightledger.checks.configs.steps import TaskStep, steps_in
@@ -23,7 +23,7 @@ def narrowings(
 ) -> Iterator[Weakening]:
     for path in filter(task_file, before.keys() & after.keys()):
         texts = [as_text(side[path]) or "" for side in (before, after)]
-        with contextlib.suppress(UnreadableError):
+        with contextlib.suppress(UnparsedError):
             earlier, present = (
                 [s for s in steps_in(path, it) if s.check == "tests"] for it in texts
             )

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from nightledger.audit.findings import Code, Finding
-from nightledger.checks.changed_file import REMEMBERED_FILES, ChangedFile, UnreadableError
+from nightledger.checks.changed_file import REMEMBERED_FILES, ChangedFile, UnparsedError
 from nightledger.checks.configs.names import is_manifest
 from nightledger.checks.places import grammar_of
 from nightledger.checks.shortcuts import hints
@@ -39,6 +39,6 @@ def _is_readable(file: ChangedFile) -> bool:
             from nightledger.checks.trees import new_tree
 
             new_tree(file)
-    except UnreadableError:
+    except UnparsedError:
         return False
     return True
