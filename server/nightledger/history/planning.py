@@ -21,7 +21,7 @@ from nightledger.history.reversal import (
     plan_rollback,
     within_lines,
 )
-from nightledger.ledger.records import Cause, Change, Entry, Record, any_tracked
+from nightledger.ledger.records import Cause, Change, Entry, Origin, Record, Restore, any_tracked
 from nightledger.names import SETTINGS_FILE
 from nightledger.store.store import Store
 from nightledger.worktree.contents import MissingContentError
@@ -136,8 +136,11 @@ def _spared_plan(
             names = [path] if path in sparing.doubts else with_other_names([path], records)
             doubts = (sparing.doubts[name] for name in names if name in sparing.doubts)
             kept[path] = next(doubts, None) or next(iter(sparing.doubts.values()))
+    written = pulled & {it.path for it in plan.restores}
+    # Whoever picks lines or a call has chosen among the merged ones, as long as no marker returns.
+    clashed = set() if request.lines or request.only else _clashed(store, records, written)
     for it in () if request.force else plan.restores:
-        if it.path in pulled and _has_markers(store, it.after) > _has_markers(store, it.before):
+        if it.path in clashed or (it.path in pulled and _gains_markers(store, it)):
             kept[it.path] = Doubt(KeptBecause.MERGED)
             whole.add(it.path)
     left = with_other_names(whole, records)
@@ -187,6 +190,16 @@ def _paths_with(blob: str, records: Sequence[Record]) -> set[str]:
 
 def _read(store: Store, entry: Entry | None) -> bytes:
     return store.contents.get(entry.id) if entry and entry.stored else b""
+
+
+def _clashed(store: Store, records: Sequence[Record], paths: set[str]) -> set[str]:
+    """Those in which a merge stopped at a conflict."""
+    changes = (c for record in records for c in record.facts.changes if c.path in paths)
+    return {c.path for c in changes if c.cause.origin == Origin.VCS and _gains_markers(store, c)}
+
+
+def _gains_markers(store: Store, step: Change | Restore) -> bool:
+    return _has_markers(store, step.after) and not _has_markers(store, step.before)
 
 
 def _has_markers(store: Store, entry: Entry | None) -> bool:

@@ -39,7 +39,7 @@ _KEPT = {
     KeptBecause.STASH: "its content may have come from a stash that is gone",
     KeptBecause.NO_CALL: "no call of the agent's is known to have written it, so you may have",
     KeptBecause.UNFINISHED_CALL: "it changed during a call that never ended, so it may be yours",
-    KeptBecause.MERGED: "the agent's work in it was merged with someone else's commit by hand",
+    KeptBecause.MERGED: "it had a merge conflict with someone else's commit, whose lines must stay",
 }
 
 

@@ -76,6 +76,8 @@ class SourceTracker:
         names, copies = within(str(self._project.root), claimed), False
         last_copies: dict[str, UnstoredFile] = {}
         if script:
+            # What has gone by now is none of this command's doing.
+            self._recount(is_idle=False)
             mentions = mentions_in(tool.command or "", script, folder)
             texts = map(_script_text, mentions.scripts[:_MAX_SCRIPTS])
             names = [*mentions.read, *(at for it in texts for at in within(folder, names_in(it)))]
@@ -91,7 +93,8 @@ class SourceTracker:
     ) -> str | None:
         """The id of the note for one look at the worktree. `tree` is from before the changes."""
         commands = [call for call in (*window.calls, *window.jobs) if not call.is_edit]
-        gone = {} if window.calls and not commands else self._recount(is_idle=window.is_idle)
+        may_remove = window.is_idle or any(call.intent.writes != () for call in commands)
+        gone = self._recount(is_idle=window.is_idle) if may_remove else {}
         gone = {p: stamp for p, stamp in gone.items() if not is_named(p, self._discarded)}
         before, self._stashes = self._stashes, self._stash.entries()
         before = self._stashes if before is None else before
