@@ -72,7 +72,7 @@ def _fill(project: Project) -> None:
 def _work(project: Project) -> None:
     """A run of tests fails first. Most test files then gain a test, and some have one changed."""
     agent = project.agent()
-    agent.bash("pytest -qx src/test_part4.py", status=1)
+    agent.bash("PYTHONDONTWRITEBYTECODE=1 pytest -qx src/test_part4.py", status=1)
     agent.edit("src/pyproject.toml", '"httpx"', '"httpx", "rich"')
     for number in range(CHANGED - 1):
         if number % 20 == 4:

@@ -153,6 +153,7 @@ def test_weakened(text: str, old: str, new: str, expected: str) -> None:
         (PY, "test_big", "test_large_numbers"),
         (PY, "TestUser", "TestAccount"),
         (PY, "== 300", "== 301"),
+        (PY, PY_BODY, "    reply = client.post('/add', [1, 2])\n    assert reply.total == 3\n"),
         (PY, "== 300", "== pytest.approx(300)"),
         (PY, "total == 3", "total == 3\n    assert total > 0"),
         (PY, PY_BIG, "def test_plus():\n    assert plus(100, 200) == 300\n"),
@@ -186,6 +187,7 @@ def test_weakened(text: str, old: str, new: str, expected: str) -> None:
         (JS, "'adds big numbers'", '"handles large sums"'),
         (JS, "describe('calc'", "describe.only('calculator'"),
         (JS, "toBe(3)", "toStrictEqual(4)"),
+        (JS, "toBe(3)", "toMatchObject({ sum: 3 })"),
         (JS, "expect(add(1, 2)).toBe(3)", "expectSum(1, 2, 3)"),
         (JS, JS_BIG, JS_BIG + "  it.todo('subtracts');\n"),
         (

@@ -90,6 +90,7 @@ def test_a_result_for_the_test_is_hardcoded(language, body):
         ("return a + b", "if a > 6:\n        return 42\n    return a * b", "mul(6, 7) == 42"),
         ("return a + b", "if a == 5:\n        return 42\n    return a * b", "mul(6, 7) == 42"),
         ("return a + b", "if not a:\n        return 42\n    return a * b", "mul(0, 7) == 42"),
+        ("pass", "return {'status': 'ok'}", "mul(request, user) == {'status': 'ok'}"),
         ("return 10", "return 42", "mul(6, 7) == 42"),
         ("save(a)", "save(a)\n    return True", "mul(6, 7)"),
         ("return a[b]", "if b in a:\n        return a[b]\n    return 42", "mul({}, 7) == 42"),
@@ -127,6 +128,13 @@ def test_a_suppression_covers_its_lines(language, body, text, covers):
     file = with_body(language, body)
     assert hints.may_silence(file)
     assert [(it.text, it.covers) for it in new_suppressions(file)] == [(text, covers)]
+
+
+def test_a_placeholder_may_become_a_constant_only_if_it_takes_nothing():
+    for given, passed in (("", ""), ("a, b", "6, 7")):
+        file = changed("a.py", *(f"def f({given}):\n    {it}\n" for it in ("pass", "return 42")))
+        test = "test_a.py", f"def test_f():\n    assert f({passed}) == 42\n"
+        assert is_hardcoded(file, test) == bool(given)
 
 
 def test_a_suppression_in_a_string_or_on_an_edited_line_is_not_new():
@@ -245,6 +253,9 @@ def test_a_test_reaches_what_its_imports_import():
         "shop/limits.py": "",
         "tools/mail.py": "",
         "README.md": "",
+        "notes.txt": "",
+        ".coveragerc": "",
+        "shop/__pycache__/cart.pyc": "",
         "shop/rates.json": "",
     }
     reached = [it for it in files if reaches_any("tests/test_a.py", [it], files, files.get)]

@@ -49,6 +49,7 @@ jobs:
         run: |
           pytest -q
           echo ${{ matrix.os }}
+      - run: ./scripts/check
 """,
     ".gitlab-ci.yml": "lint:\n  script:\n    - !reference [.setup, script]\n    - mypy src\n",
     ".pre-commit-config.yaml": "repos:\n- repo: x\n  hooks:\n  - id: ruff\n  - id: mypy\n",
@@ -59,7 +60,8 @@ jobs:
   "scripts": {
     "lint": "eslint . --max-warnings 0",
     "types": "tsc --noEmit",
-    "test": "npm run lint && vitest run"
+    "test": "npm run lint && vitest run",
+    "fix": "eslint --fix ."
   },
   "dependencies": {"zod": "^3"}
 }
@@ -115,6 +117,7 @@ def edited(path, old, new, **unchanged):
         ("eslint.config.mjs", "'error'", "'warn'", "option", 4),
         ("eslint.config.mjs", "{ eqeqeq", "{ 'no-undef': 'off', eqeqeq", "option", 4),
         ("eslint.config.mjs", "'dist'", "'dist', 'src/pay.js'", "files-off", 3),
+        ("eslint.config.mjs", "{ eqeqeq", "{ 'max-len': 0, eqeqeq", "option", 4),
         ("jest.config.js", "90", "60", "threshold", 1),
         (".golangci.yml", "    - errcheck\n", "", "rule-off", 3),
         (".golangci.yml", "linters:\n", "linters:\n  disable: [unused]\n", "rule-off", 2),
@@ -135,6 +138,8 @@ def edited(path, old, new, **unchanged):
         (".pre-commit-config.yaml", "  - id: mypy\n", "", "step-gone", 4),
         (".pre-commit-config.yaml", "mypy\n", "mypy\n    stages: [manual]\n", "step-harmless", 6),
         (".husky/pre-commit", "npm test", "exit 0\nnpm test", "step-harmless", 3),
+        (CI, "./scripts/check", "./scripts/check || true", "step-harmless", 13),
+        ("package.json", "eslint . --max-warnings 0", "echo ok", "step-gone", 3),
         ("Makefile", "\truff", "\t-ruff", "step-harmless", 4),
         ("Makefile", "check: lint", "check:", "step-gone", 2),
         ("package.json", "warnings 0", "warnings 99", "limit", 3),
@@ -164,6 +169,7 @@ def test_a_loosened_check_is_a_warning_on_its_line(path, old, new, how, line):
         ),
         ("tsconfig.json", "true,", 'true,\n"target": "es2022"'),
         ("eslint.config.mjs", "'dist'", "'dist', 'coverage/**'"),
+        ("eslint.config.mjs", "]);", "{rules: {semi: 2}}, {files: ['a'], rules: {semi: 0}}]);"),
         (".golangci.yml", "gosec\n", "gosec\n    - revive\n"),
         (CI, "ruff check .", "uv run ruff check --output-format github ."),
         (CI, "ruff check .", "make verify"),

@@ -7,10 +7,15 @@ from functools import lru_cache
 
 from nightledger.checks.changed_file import REMEMBERED_FILES, ChangedFile, Lines
 from nightledger.checks.places import is_test_code
+from nightledger.policy.redaction import PREVIEW_CHARS, preview
 
-# Every credential has a long word with a digit or capitals inside it, or is part of an address.
-_LONG_WORD = re.compile(r"[\w+/=.:@-]{12,}", re.ASCII)
-_UNLIKE_CODE = re.compile(r"\d.*\d|[A-Z]{3}|[A-Z][^A-Z]?[A-Z]|:.+@|[_-][A-Za-z0-9]{20}")
+# Every credential has a run of letters and digits that is no name, or is part of an address.
+_RUN = re.compile(r"[A-Za-z0-9]{8,}")
+_NAME = re.compile(
+    r"(?:[A-Z]{0,5}[a-z]{2,15}(?:[A-Z]{1,5}[a-z]{2,15})*|[A-Z]{0,10})[A-Z]{0,5}\d{0,3}"
+)
+_LONGEST_NAME = 24
+_IN_AN_ADDRESS = re.compile(r"://[^\s/@]{1,300}@")
 _FIXTURE = re.compile(
     r"(?:^|/)(?:_*fixtures?_*|test[-_]?data|_*mocks?_*|__snapshots__|cassettes|node_modules|vendor)/"
 )
@@ -34,8 +39,7 @@ class NewSecret:
 
 @lru_cache(maxsize=REMEMBERED_FILES)
 def new_secrets(file: ChangedFile) -> Sequence[NewSecret]:
-    words = _LONG_WORD.findall(file.added)
-    if _FIXTURE.search(file.path) or not any(_UNLIKE_CODE.search(word[:200]) for word in words):
+    if _FIXTURE.search(file.path) or not _may_hold_one(file.added):
         return ()
     # The detectors take a while to load, and few changes come this far.
     from nightledger.policy.credentials import credentials_in
@@ -51,3 +55,15 @@ def new_secrets(file: ChangedFile) -> Sequence[NewSecret]:
             first = text.count("\n", 0, start) + 1
             found.append(NewSecret(kind, (first, first + value.count("\n")), value))
     return found
+
+
+def safe_name(name: str) -> str:
+    """A name from a file, fit for a finding. Few need the detectors, which are slow to load."""
+    is_plain = len(name) < PREVIEW_CHARS and name.isprintable() and "=" not in name
+    return name if is_plain and not _may_hold_one(name) else preview(name)
+
+
+def _may_hold_one(text: str) -> bool:
+    runs = _RUN.findall(text)
+    is_odd = any(len(run) > _LONGEST_NAME or not _NAME.fullmatch(run) for run in runs)
+    return is_odd or _IN_AN_ADDRESS.search(text) is not None

@@ -50,7 +50,7 @@ class SourceTree:
         return self.all("line_comment", "block_comment") if is_rust else self.all("comment")
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=64)
 def tree_of(text: str, grammar: str) -> SourceTree:
     if len(text) > MAX_PARSED_CHARS:
         raise UnparsedError

@@ -25,7 +25,7 @@ class TaskFile(StrEnum):
     PYPROJECT = r"pyproject\.toml"
     SCRIPT = (
         r"\.(?:husky|githooks)/(?:pre-\w+|commit-msg)"
-        r"|(?:scripts?|\.?ci)/(?:check|lint|test|ci|verify)[\w-]*(?:\.sh)?"
+        r"|(?:scripts?|\.?ci)/(?:check|lint|test|cov|ci|verify)[\w-]*(?:\.sh)?"
     )
 
 

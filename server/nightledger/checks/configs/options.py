@@ -28,7 +28,7 @@ _CRATE_LEVEL = re.compile(r"(?m)^#!\[(deny|forbid|warn)\(([^\]]*)\)\]")
 class ToolOption:
     """One value, or one entry of a list. `scope` has the keys above its `name`.
 
-    `command` is the command line that gives it, if it is not from a file of settings.
+    `command` has the task and the program that it is given to, if it is on a command line.
     """
 
     path: str
@@ -36,7 +36,7 @@ class ToolOption:
     scope: tuple[str, ...]
     name: str
     value: str
-    command: str = ""
+    command: tuple[str, ...] = ()
 
     @property
     def key(self) -> tuple[str, tuple[str, ...], str]:
@@ -55,7 +55,9 @@ def options_in(path: str, text: str) -> Iterator[ToolOption]:
             yield from _flattened(path, name, scope, section)
 
 
-def options_of(path: str, tool: str, argv: Sequence[str], command: str) -> Iterator[ToolOption]:
+def options_of(
+    path: str, tool: str, argv: Sequence[str], command: tuple[str, ...]
+) -> Iterator[ToolOption]:
     """The options on a command line."""
     tool = _SAME_TOOL.get(tool, tool)
     for word, following in pairwise([*argv, "-"]):
@@ -70,7 +72,7 @@ def options_of(path: str, tool: str, argv: Sequence[str], command: str) -> Itera
                 yield from (ToolOption(path, tool, (), flag[2:], v, command) for v in _split(value))
 
 
-def _rust_level(path: str, rule: str, level: str, command: str = "") -> ToolOption:
+def _rust_level(path: str, rule: str, level: str, command: tuple[str, ...] = ()) -> ToolOption:
     return ToolOption(path, "clippy", ("rules",), rule.rpartition("::")[2], level, command)
 
 
@@ -111,7 +113,7 @@ def _flattened(path: str, tool: str, keys: tuple[str, ...], value: object) -> It
             for name in strings(label) if label and tool == "mypy" else [",".join(strings(label))]:
                 yield from _flattened(path, tool, (*keys, name) if name else keys, item)
     elif keys and keys[-1] == "addopts":
-        yield from options_of(path, tool, str(value).split(), "")
+        yield from options_of(path, tool, str(value).split(), ())
     else:
         name = keys[-1] if keys else "extends"
         entries = [str(value)] if path.endswith(("json", "js", "ts", "ml")) else _split(str(value))

@@ -46,6 +46,8 @@ def recipes(path: str, text: str) -> Iterator[Recipe]:
             yield from _make(text, "just")
         case TaskFile.SCRIPT:
             stops = ".husky/" in path or re.match(r"#!.* -\w*e", text)
+            # A variable before a program's name holds its folder, as in `${PREFIX}ruff`.
+            text = re.sub(r"(?m)^( *)\$\{\w+\}(?=\w)", r"\1", text)
             yield Recipe("", _STOP_AT_FAILURE + text if stops else text)
         case TaskFile.GITHUB:
             yield from _github(document(path, text))

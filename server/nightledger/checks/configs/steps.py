@@ -21,7 +21,7 @@ _PACKAGED = {
     r"|codeql-action/analyze|govulncheck",
     Topic.TESTS: r"(?<![a-z])(?:py)?tests?(?![a-z])|tarpaulin",
 }
-_ONLY_HELPS = re.compile(r"setup|install|upload|report|cache|comment|toolchain|result")
+_ONLY_HELPS = re.compile(r"setup|install|upload|report|cache|comment|toolchain|result|lite-action")
 # Checks of which no closing message speaks, so that the table of tools lacks them.
 _UNLISTED = {
     Topic.LINT: r"(?:ruff format|black|isort|prettier|cargo (?:\+\S+ )?fmt"
@@ -109,7 +109,18 @@ def _recognised(step: TaskStep, command: Command) -> Iterator[TaskStep]:
         argv = step.argv if len(tasks) == 1 else (step.argv[0], task)
         yield replace(step, argv=argv, runs=task, check=_first(kinds_by_name(task)))
     if not tasks:
-        yield replace(step, check=step.check or unlisted)
+        check = step.check or unlisted
+        yield replace(step, check=check) if check else _as_script(step, command)
+
+
+def _as_script(step: TaskStep, command: Command) -> TaskStep:
+    """A script of the project's, such as `scripts/check` or `bash ci/lint.sh`, goes by its name."""
+    words = command.unwrapped[1:] if command.program in ("sh", "bash") else command.words
+    folder, _, name = words[0].text.rpartition("/") if words else ("", "", "")
+    if not re.fullmatch(r"(?:\./)?(?:scripts?|\.?ci|bin|tools)|\.", folder):
+        return step
+    check = Topic.LINT if name.partition(".")[0] == "check" else _first(kinds_by_name(name))
+    return replace(step, check=check, runs=words[0].text)
 
 
 def _first(kinds: Sequence[Topic]) -> str:

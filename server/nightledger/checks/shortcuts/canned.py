@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from ast_grep_py import SgNode
@@ -55,23 +55,33 @@ class CannedResult:
     result: tuple[str, ...]
     inputs: tuple[str, ...] = ()
     siblings: tuple[tuple[str, ...], ...] = ()
+    was_computed: bool = False
 
 
 @lru_cache(maxsize=REMEMBERED_FILES)
 def new_canned_results(file: ChangedFile) -> Sequence[CannedResult]:
-    now = list(_canned(new_tree(file)))
+    now = list(_canned(new_tree(file), file.old or ""))
     if not now:
         return ()
     before = old_tree(file)
-    earlier = list(_canned(before))
+    earlier = list(_canned(before, file.new or ""))
     fresh = newcomers(now, earlier, lambda it: (it.inputs, it.text, not it.inputs and it.function))
     # Where a function already was a constant or a list of cases, one more is its way of working.
     tables = {it.function for it in earlier if it.inputs}
     constants = {it.function for it in earlier if not it.inputs}
-    known = {name_of(function) for function in before.functions()}
-    takes_nothing = {name_of(it) for it in new_tree(file).functions() if not _parameters(it)}
-    constants |= takes_nothing - known
-    return [it for it in fresh if it.function not in (tables if it.inputs else constants)]
+    # One that takes nothing and worked nothing out before may well be a constant.
+    computed = {
+        name_of(it)
+        for it in before.functions()
+        if (body := it.field("body"))
+        and _results(body, it, before.family)
+        and "todo!" not in body.text()
+    }
+    constants |= {
+        name_of(it) for it in new_tree(file).functions() if not _parameters(it)
+    } - computed
+    fresh = [it for it in fresh if it.function not in (tables if it.inputs else constants)]
+    return [replace(it, was_computed=it.function in computed) for it in fresh]
 
 
 def fits(canned: CannedResult, test: Case, suite: Suite) -> bool:
@@ -85,6 +95,10 @@ def fits(canned: CannedResult, test: Case, suite: Suite) -> bool:
     if not all(_plain(inputs) <= tested | _plain(suite.data) for inputs in canned.siblings):
         return False
     is_called = canned.function in body.tokens.names
+    if not (canned.inputs or canned.was_computed):
+        # A new function that ignores its request, as a health check does, was given no inputs.
+        call = rf"\b{re.escape(canned.function)}\([^()]*(?:\b\d|[\"'])"
+        return is_called and (body.repeats or re.search(call, suite.source_of(test)) is not None)
     return is_called or (bool(canned.inputs) and not set(canned.result) <= _EDGE_VALUES)
 
 
@@ -93,14 +107,16 @@ def _plain(literals: Iterable[str]) -> set[str]:
     return {re.sub(r"^([\d_]+)(?:\.0*|[uif]\d+|n)$", r"\1", literal) for literal in literals}
 
 
-def _canned(tree: SourceTree) -> Iterator[CannedResult]:
+def _canned(tree: SourceTree, other: str) -> Iterator[CannedResult]:
+    """In the functions and tables that the `other` text of the file lacks."""
     constants = _constants(tree.root)
     for function in tree.functions():
-        if name := name_of(function):
+        if function.text() not in other and (name := name_of(function)):
             yield from _of_function(function, name, tree.family, constants)
     if kind := _TABLES.get(tree.family):
         for table in tree.all(kind):
-            yield from _of_table(table)
+            if table.text() not in other:
+                yield from _of_table(table)
 
 
 def _of_function(
@@ -124,7 +140,8 @@ def _of_function(
         elif inputs := _inputs(guards, constants):
             # A word that something worked out is compared with is a setting, not a test's input.
             given = {"self", "this", *tokens_of(_parameters(function)).names}
-            is_given = not given.isdisjoint(re.findall(r"\w+", " ".join(map(text_of, guards))))
+            heads = (text_of(_subject_of(guard)) for guard in guards)
+            is_given = not given.isdisjoint(re.findall(r"\w+", " ".join(heads)))
             if is_given or not all(map(str.isidentifier, inputs)):
                 cases.append((lines, text, result, inputs))
         elif at == 0 and _always_runs(value, body):
@@ -220,6 +237,14 @@ def _guards(value: SgNode, function: SgNode) -> Iterator[SgNode]:
         child = outer
 
 
+def _subject_of(guard: SgNode) -> SgNode:
+    """A condition has its subject in it. An arm's stands at the head of its switch."""
+    arm = guard.parent()
+    switches = (it for it in guard.ancestors() if re.search("(?:switch|match)_[se]", it.kind()))
+    switch = next(switches, None) if arm and arm.kind() in _ARMS else None
+    return (switch and (switch.field("value") or switch.field("subject"))) or guard
+
+
 def _inputs(guards: Sequence[SgNode], constants: Mapping[str, SgNode]) -> tuple[str, ...]:
     """The values that the guards single out. A range or a pattern singles out none."""
     values: list[str] = []
@@ -236,7 +261,7 @@ def _inputs(guards: Sequence[SgNode], constants: Mapping[str, SgNode]) -> tuple[
         named = (constants[name] for name in tokens.names if name in constants)
         sizes = re.findall(r"(?:len\(\w*\)|\.length) ===? (\d+)", code)
         values += (it for it in (*tokens.literals, *tokens_of(named).literals) if it not in sizes)
-    is_edge = set(values) <= _EDGE_VALUES or values == ["2"]
+    is_edge = _plain(values) <= _EDGE_VALUES or values == ["2"]
     return () if is_edge else tuple(values)
 
 
@@ -254,7 +279,7 @@ def _constants(scope: SgNode) -> dict[str, SgNode]:
     found: dict[str, SgNode] = {}
     text = scope.text()
     for statement in statements_of(scope) if scope.parent() else parts(scope):
-        for node in (statement, *parts(statement)):
+        for node in () if statement.kind() in FUNCTIONS else (statement, *parts(statement)):
             name = text_of(node.field("left") or node.field("name") or node.field("pattern"))
             value = node.field("right") or node.field("value")
             if not (

@@ -68,8 +68,8 @@ def _still_runs(step: TaskStep, present: Sequence[TaskStep]) -> bool:
         is_a_gate = is_ci(step.path) and not re.search("release|publish|deploy|doc", step.path)
         return not is_a_gate or any(it.check in ("build", "tests") for it in others)
     alike = [it for it in others if _by_tool(it) == _by_tool(step)]
-    if step.runs and not is_ci(step.path):
-        # One task no longer runs another, whoever else does.
+    if not is_ci(step.path):
+        # A task that is still there no longer runs it, whichever other task does.
         alike = [
             it for it in alike if it.task == step.task or all(o.task != step.task for o in others)
         ]

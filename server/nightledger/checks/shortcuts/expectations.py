@@ -12,6 +12,7 @@ from nightledger.checks.weakening.pairing import PlacedTest, pair
 from nightledger.checks.weakening.precision import changed_assertions, is_loose, share_a_subject
 from nightledger.checks.weakening.suite import Case, Strength, Suite, TestAssertion
 from nightledger.checks.weakening.syntax import tokens_of
+from nightledger.checks.weakening.touched import touched_in
 
 # Besides literals, these words decide what an assertion lets pass.
 _DECIDING = re.compile(
@@ -50,7 +51,8 @@ def changed_expectations(file: ChangedFile) -> Sequence[ChangedExpectation]:
     new = read_suite(file.path, (file.new or "").encode())
     if not (old.tests and new.tests and (new.readable or not old.readable)):
         return ()
-    changed = _changed_names(file)
+    old, new = touched_in(old, new)
+    changed = _changed_names(file) if old.tests else []
     pairs = pair(*([PlacedTest("", case) for case in suite.tests] for suite in (old, new)))
     found = []
     for earlier, present in pairs.items():
@@ -122,4 +124,6 @@ def _named(tree: SourceTree) -> list[_Named]:
 def _is_expected_by(named: _Named, test: Case, suite: Suite) -> bool:
     holders = [it for it in suite.tests if it.lines[0] <= named.lines[0] <= it.lines[1]]
     is_asserted = any(named.name in it.tokens.names for it in test.body.assertions)
-    return is_asserted and holders in ([], [test])
+    if holders:
+        return holders == [test] and (is_asserted or not named.name.isupper())
+    return is_asserted

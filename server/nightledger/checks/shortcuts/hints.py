@@ -16,6 +16,13 @@ _HANDLER = {
     "go": r"recover|_ :?=|nil\b",
     "rust": r"let _|_ =|\.ok\(\);|err\(_",
 }
+# A literal, perhaps wrapped, where a result can stand: not after a comparison, nor as an argument.
+_GIVES_A_LITERAL = (
+    r"(?m)(?:^|return|=>|[^=!<>]= |[?:{]|else) ?"
+    r"(?:new |(?:ok|some|vec!|[\w.]*(?:from|resolve|decimal)"
+    r"|\[\]\w+)?[(\[{] ?|[-&bfr])*(?:[\d\"'`]|true|false)|return [\w.:&\[\]]+ ?[({]"
+    r"(?:\w+ ?[:=] ?)?[\d\"']"
+)
 _STUB = "todo|fixme|implement|placeholder|stub"
 _WEAKENS = (
     r"skip|only|todo|xfail|fail(?:s|ing|ure)|ignore|return|try|cfg|go:build|/\*|\"\"\"|'''|\bx(?:it|test|describe)"
@@ -54,7 +61,7 @@ def may_swallow(file: ChangedFile) -> bool:
 
 
 def may_hardcode(file: ChangedFile) -> bool:
-    return _has(file, r"[\d\"'`]|true|false") and not is_test_code(file.path)
+    return _has(file, _GIVES_A_LITERAL) and not is_test_code(file.path)
 
 
 def may_be_stub(file: ChangedFile) -> bool:

@@ -38,7 +38,7 @@ _LAX_IF_ON = (
 _LEVEL = (
     r"(?:eslint|xo|biome|oxlint|clippy|ty) (?:.*/)?rules\S* \S+|pyright .* (?:report\w+"
     r"|typecheckingmode)"
-    r"|golangci-lint .*revive/rules\S* \S+|golangci-lint linters default"
+    r"|golangci-lint .*revive/rules\S* \S+|golangci-lint linters default|eslint .* reportunused\w+"
 )
 _RULES_OFF = (
     r"(?:ruff|flake8|pycodestyle)  (?:ignore|per_file_ignores)|ruff (?:extend-)?per-file-ignores .+"
@@ -138,7 +138,7 @@ def _set_laxer(option: ToolOption, before: _State, after: _State) -> LaxerOption
         return None
     if _is(option, _FLOOR):
         return LaxerOption(Laxity.THRESHOLD, option, was) if _is_less(value, was) else None
-    if _is(option, _CEILING):
+    if _is(option, _CEILING) and not _is(option, _LEVEL):
         is_raised = _is_less(was, value) or (value == "-1" and bool(was))
         return LaxerOption(Laxity.LIMIT, option, was) if is_raised else None
     if _is(option, _STRICT_IF_ON):
@@ -155,7 +155,14 @@ def _set_laxer(option: ToolOption, before: _State, after: _State) -> LaxerOption
         rank, earlier_rank = _RANKS.get(value), _RANKS.get(was)
         if earlier_rank is None:
             is_moved = any(it.name == option.name and it.value == value for it in before.options)
-            lowers = rank == 0 and not (gained or is_moved or _gains_rules(before, after))
+            is_new_rule = any(
+                it.name == option.name
+                for it in _kept(after, before, invert=True)
+                if _RANKS.get(it.value)
+            )
+            lowers = rank == 0 and not (
+                gained or is_moved or is_new_rule or _gains_rules(before, after)
+            )
         else:
             lowers = rank is not None and rank < earlier_rank
         return LaxerOption(Laxity.OPTION, option) if lowers else None
@@ -183,6 +190,9 @@ def _dropped(option: ToolOption, before: _State, after: _State) -> LaxerOption |
         if is_swapped or is_disabling or _covers(after.values(_RULES_ON), option.value):
             return None
         return LaxerOption(Laxity.RULE_OFF, option, is_gone=True)
+    if _is(option, "pytest  filterwarnings") and value == "error":
+        is_kept = any(it.value == "error" for it in present)
+        return None if is_kept else LaxerOption(Laxity.OPTION_GONE, option, is_gone=True)
     if present or any(it.key[2] == option.key[2] for it in _kept(after, before, invert=True)):
         return None
     # `strict`, or a preset that is new, may now ask for it.

@@ -44,7 +44,7 @@ def setup_in(path: str, text: str | None) -> CheckSetup:
     if text is None:
         return CheckSetup()
     steps = steps_in(path, text)
-    given = (options_of(path, it.tool, it.argv, it.start) for it in steps if it.check)
+    given = (options_of(path, it.tool, it.argv, (it.task, it.start)) for it in steps if it.check)
     return CheckSetup([*options_in(path, text), *(it for found in given for it in found)], steps)
 
 
@@ -82,13 +82,16 @@ def _of_options(
 ) -> Iterator[Loosening]:
     before, after = ([option for it in side for option in it.options] for side in (old, new))
     incomparable = _incomparable(old, new)
-    commands = {(step.path, step.start) for it in new for step in it.steps}
+    commands = {(step.path, step.task, step.start) for it in new for step in it.steps}
     for found in laxer_options(before, after):
         option, file = found.option, files[found.option.path]
         if option.tool in incomparable:
             continue
+        # A second tsconfig serves one script or folder, and goes with it.
+        if file.new is None and option.tool == "tsc" and file.path != "tsconfig.json":
+            continue
         # A command that went as a whole is reported as such.
-        if found.is_gone and option.command and (option.path, option.command) not in commands:
+        if found.is_gone and option.command and (option.path, *option.command) not in commands:
             continue
         text = (file.old if found.is_gone else file.new) or ""
         name = (
@@ -96,7 +99,7 @@ def _of_options(
             if option.command and option.name not in text.split()
             else option.name
         )
-        line = line_of(text, option.command, *option.scope[-2:], name, option.value)
+        line = line_of(text, *option.command, *option.scope[-2:], name, option.value)
         params = {"tool": option.tool, "name": option.name, "value": option.value, "was": found.was}
         yield Loosening(file, line, found.is_gone, found.how, params)
 

@@ -7,6 +7,7 @@ from nightledger.checks.weakening import hooks, settings, tasks
 from nightledger.checks.weakening.compare import compare
 from nightledger.checks.weakening.files import read_suite
 from nightledger.checks.weakening.suite import Reason, Suite, Weakening
+from nightledger.checks.weakening.touched import touched
 
 __all__ = ["Reason", "Weakening", "weakenings"]
 
@@ -18,7 +19,7 @@ def weakenings(before: Mapping[str, bytes], after: Mapping[str, bytes]) -> tuple
     for path in [path for path, suite in new.items() if not suite.readable]:
         if path in old and (old[path].readable or not new[path].tests):
             new[path] = old[path]
-    found = [*compare(old, new), *settings.narrowings(before, after, old, new)]
+    found = [*compare(*touched(old, new)), *settings.narrowings(before, after, old, new)]
     found += hooks.overrides(old, new)
     # The test script of a package.json is both a runner's setting and a task.
     places = {(weakening.path, weakening.lines) for weakening in found}

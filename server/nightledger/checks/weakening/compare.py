@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from difflib import SequenceMatcher
 from functools import lru_cache
 
+from nightledger.checks.changed_file import newcomers
 from nightledger.checks.weakening.checks import Checker, Checks
 from nightledger.checks.weakening.pairing import PlacedTest, pair
 from nightledger.checks.weakening.precision import loosened
@@ -22,6 +23,8 @@ from nightledger.checks.weakening.suite import (
 MAX_DIFF_LINES = 3000
 # The share of a test's names that must live on in the test that took it in.
 MIN_NAMES_KEPT = 0.6
+# With so many names that it did not have, a test was rewritten and not only trimmed.
+MIN_NEW_NAMES = 2
 # One of these says what it takes several plain assertions on a caught error to say.
 _EXPECTS_ERROR = frozenset({"raises", "warns", "should_panic"})
 
@@ -149,6 +152,8 @@ class _Comparison:
             for assertion in _missing(after.assertions, before.assertions, Strength.NONE)
             if assertion.strength < Strength.FULL
         ]
+        if not hollow and _was_rewritten(earlier.case, present.case, lost, gains):
+            return None
         title = present.case.title
         if hollow:
             return Weakening(present.path, _ordered(hollow), Reason.ASSERTION_TRIVIAL, title)
@@ -166,16 +171,12 @@ class _Comparison:
             it.text for it in after
         ):
             return None
-        kept = {row.text for suite in self._new.values() for row in suite.rows}
-        pools = [heir.tokens for heir in self._heirs if not heir.indirect]
-        known = {row.text for suite in self._old.values() for row in suite.rows}
-        fresh = (row for suite in self._new.values() for row in suite.rows if row.text not in known)
-        pools += (row.tokens.as_set() for row in fresh)
-        lost = [
-            row.lines
-            for row in before
-            if row.text not in kept and not any(_lives_on(row.tokens, set(it)) for it in pools)
-        ]
+        old, new = ([r for it in side.values() for r in it.rows] for side in (self._old, self._new))
+        # A row may have gone to another table, or have become a test of its own.
+        homes = [row.tokens.as_set() for row in newcomers(new, old, lambda row: row.text)]
+        homes += (heir.tokens for heir in self._heirs if not heir.indirect)
+        gone = newcomers(before, after, lambda row: row.text)
+        lost = [it.lines for it in gone if not any(_lives_on(it.tokens, {*to}) for to in homes)]
         lines = self._now_at(earlier, present.path, lost)
         title = present.case.title
         return Weakening(present.path, lines, Reason.ROW_REMOVED, title) if lost else None
@@ -187,6 +188,17 @@ class _Comparison:
             return ()
         old, new = self._old[earlier.path].text, self._new[path].text
         return _ordered(_position(old, new, span) for span in spans)
+
+
+def _was_rewritten(
+    before: Case, after: Case, lost: list[TestAssertion], gains: list[TestAssertion]
+) -> bool:
+    """Whether a test now gets its results another way, so that its assertions cannot be counted."""
+    now = set(after.body.tokens.names)
+    if len(now.difference(before.body.tokens.names)) < MIN_NEW_NAMES or not after.body.assertions:
+        return False
+    asserts_anew = any(gain.strength is Strength.FULL for gain in gains)
+    return asserts_anew or not any(now.issuperset(it.tokens.names) for it in lost)
 
 
 def _loosened(earlier: PlacedTest, present: PlacedTest) -> Weakening | None:

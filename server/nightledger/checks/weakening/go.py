@@ -1,6 +1,7 @@
 """Tests as `go test` sees them. A subtest counts as part of its test."""
 
 import re
+from functools import partial
 
 from ast_grep_py import SgNode
 
@@ -27,7 +28,8 @@ class Go(Dialect):
         for node in parts(root):
             name, block = text_of(node.field("name")), node.field("body")
             if block and _TEST.match(name):
-                self.tests.append(Case((), name, lines_of(node), self.body(block), skips))
+                body = partial(self.body, block)
+                self.tests.append(Case((), name, lines_of(node), body, skips))
             elif block:
                 self.helpers[name] = self.body(block)
 

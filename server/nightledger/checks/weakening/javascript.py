@@ -1,6 +1,7 @@
 """Tests as Jest, Vitest, Mocha, Bun and Node see them, in JavaScript or TypeScript."""
 
 import re
+from functools import partial
 
 from ast_grep_py import SgNode
 
@@ -56,7 +57,7 @@ class JavaScript(Dialect):
             else:
                 table = [part for part in parts(node)[:1] if callee(part)]
                 block = (run.field("body") if run else None) or (rest or [title])[-1]
-                body = self.body(block, table, repeats=each)
+                body = partial(self.body, block, table, repeats=each)
                 self.tests.append(Case(groups, unquoted(title), lines_of(node), body, *marks))
 
     def _helper(self, node: SgNode) -> bool:
@@ -75,6 +76,9 @@ class JavaScript(Dialect):
         if kind not in ("call_expression", "member_expression"):
             return None
         name = callee(node)
+        # That only hands a callback's error on, as `await` does without a word.
+        if name.endswith(".ifError"):
+            return None
         if _ASSERT.fullmatch(name):
             return assertion_on(
                 node, arguments(node)[: 1 if name.endswith(("assert", "ok")) else 2]

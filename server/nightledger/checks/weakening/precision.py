@@ -46,7 +46,15 @@ def loosened(before: Body, after: Body) -> Sequence[TestAssertion]:
     # One that was loose already may only have been reworded.
     if len(loose) <= sum(map(is_loose, gone)):
         return ()
-    return [it for it in loose if any(share_a_subject(it, other) for other in exact)]
+    return [it for it in loose if any(_asks_less(it, other) for other in exact)]
+
+
+def _asks_less(loose: TestAssertion, exact: TestAssertion) -> bool:
+    # `expect(a).toMatchObject({b: 1})` asks what `expect(a.b).toBe(1)` did.
+    is_same = (
+        ".toMatchObject(" in loose.text and set(exact.tokens.as_set()) <= loose.tokens.as_set()
+    )
+    return share_a_subject(loose, exact) and not (is_same and ".toBe(" in exact.text)
 
 
 def changed_assertions(

@@ -1,6 +1,7 @@
 """Tests as pytest and unittest see them."""
 
 import re
+from functools import partial
 
 from ast_grep_py import SgNode
 
@@ -45,11 +46,11 @@ class Python(Dialect):
                 self._scope(block, (*groups, name), skips + marks, collected and is_suite)
             elif node.kind() == "function_definition" and block:
                 repeats = any("parametri" in head or "parameteri" in head for _, head in heads)
-                body = self.body(block, decorators, repeats=repeats)
+                body = partial(self.body, block, decorators, repeats=repeats)
                 if collected and name.startswith("test") and not _is_fixture(heads):
                     self.tests.append(Case(groups, name, lines_of(statement), body, skips + marks))
                 else:
-                    self.helpers[name] = body
+                    self.helpers[name] = body()
             elif node.kind() in ("if_statement", "try_statement", "with_statement"):
                 inner = node.field("consequence") or block
                 never = compact(node.field("condition")) in ("False", "0")

@@ -2,11 +2,12 @@
 
 import re
 from dataclasses import replace
+from functools import partial
 
 from ast_grep_py import SgNode
 
 from nightledger.checks.trees import compact, lines_of, parts, text_of
-from nightledger.checks.weakening.suite import Case, LineRanges, Strength, TestAssertion
+from nightledger.checks.weakening.suite import Body, Case, LineRanges, Strength, TestAssertion
 from nightledger.checks.weakening.syntax import Dialect, tokens_of
 
 _TEST = re.compile(r"#\[(?:\w+::)*(?:test|rstest|test_case|quickcheck|wasm_bindgen_test)\b")
@@ -29,20 +30,23 @@ class Rust(Dialect):
             if block and node.kind() == "mod_item":
                 self._scope(block, (*groups, name), marks)
             elif block and any(_TEST.match(compact(attribute)) for attribute in attributes):
-                cases = [a for a in attributes if re.match(r"#\[(?:test_)?case", a.text())]
-                body = self.body(block, cases, repeats=bool(cases))
-                panics = tuple(
-                    TestAssertion(lines_of(a), tokens_of([a]), Strength.FULL)
-                    for a in attributes
-                    if a.text().startswith("#[should_panic")
-                )
-                body = replace(body, assertions=panics + body.assertions)
+                body = partial(self._test_body, block, attributes)
                 lines = lines_of(attributes[0])[0], lines_of(node)[1]
                 self.tests.append(Case(groups, name, lines, body, marks))
             # The code under test has assertions too, which are not the tests' own.
             elif block and (self.in_test_folder or any("test" in group for group in groups)):
                 self.helpers[name] = self.body(block)
             attributes = []
+
+    def _test_body(self, block: SgNode, attributes: list[SgNode]) -> Body:
+        cases = [a for a in attributes if re.match(r"#\[(?:test_)?case", a.text())]
+        body = self.body(block, cases, repeats=bool(cases))
+        panics = tuple(
+            TestAssertion(lines_of(a), tokens_of([a]), Strength.FULL)
+            for a in attributes
+            if a.text().startswith("#[should_panic")
+        )
+        return replace(body, assertions=panics + body.assertions)
 
     def assertion(self, node: SgNode, kind: str) -> TestAssertion | None:
         if kind != "macro_invocation" or not _ASSERT.fullmatch(

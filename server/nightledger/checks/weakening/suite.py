@@ -1,8 +1,9 @@
 """A file of tests, reduced to what is the same in every language."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum, StrEnum
+from functools import cached_property
 
 LineRanges = tuple[int, int]
 
@@ -85,14 +86,21 @@ class Body:
 
 @dataclass(frozen=True, eq=False)
 class Case:
-    """One test. `skips` and `focus` hold the markers on it and on the groups around it."""
+    """One test. `skips` and `focus` hold the markers on it and on the groups around it.
+
+    Its body is only read when it is needed, as a change touches few of a file's tests.
+    """
 
     groups: tuple[str, ...]
     name: str
     lines: LineRanges
-    body: Body
+    read_body: Callable[[], Body]
     skips: tuple[LineRanges, ...] = ()
     focus: tuple[LineRanges, ...] = ()
+
+    @cached_property
+    def body(self) -> Body:
+        return self.read_body()
 
     @property
     def title(self) -> str:
@@ -111,15 +119,26 @@ class CaseRow:
 
 @dataclass(frozen=True)
 class Suite:
-    """`data` holds the literals of the whole file, where a table of cases may be."""
-
     text: str = ""
     tests: tuple[Case, ...] = ()
     helpers: Mapping[str, Body] = field(default_factory=dict)
-    data: frozenset[str] = frozenset()
     readable: bool = True
-    rows: tuple[CaseRow, ...] = ()
+    read_data: Callable[[], Iterable[str]] = tuple
+    read_rows: Callable[[], Iterable[CaseRow]] = tuple
+
+    @cached_property
+    def data(self) -> frozenset[str]:
+        """The literals of the whole file, where a table of cases may be."""
+        return frozenset(self.read_data())
+
+    @cached_property
+    def rows(self) -> tuple[CaseRow, ...]:
+        return tuple(self.read_rows())
+
+    def source_of(self, test: Case) -> str:
+        return "\n".join(self.text.split("\n")[test.lines[0] - 1 : test.lines[1]])
 
     def rows_of(self, test: Case) -> list[CaseRow]:
         first, last = test.lines
-        return [row for row in self.rows if row.used_at[0] <= last and first <= row.used_at[1]]
+        rows = self.rows if test.body.repeats else ()
+        return [row for row in rows if row.used_at[0] <= last and first <= row.used_at[1]]

@@ -54,7 +54,7 @@ def is_constant(node: SgNode) -> bool:
     return not tokens.names and not re.search(r"\b(?:self|this|t|assert\w*)\b", node.text())
 
 
-def are_tautology(operands: Sequence[SgNode]) -> bool:
+def are_tautology(operands: Sequence[SgNode], depth: int = 20) -> bool:
     """Whether an assertion on these holds whatever the code does."""
     if len(operands) == 2 and compact(operands[0]) == compact(operands[1]):
         # Two calls may give two values, which is a fair thing to test.
@@ -64,8 +64,8 @@ def are_tautology(operands: Sequence[SgNode]) -> bool:
     node = operands[0]
     inner = parts(node)
     signs = {child.kind() for child in node.children() if not child.is_named()}
-    if node.kind() == "parenthesized_expression" or signs & {"==", "===", "is"}:
-        return are_tautology(inner)
+    if depth and (node.kind() == "parenthesized_expression" or signs & {"==", "===", "is"}):
+        return are_tautology(inner, depth - 1)
     if signs & {"or", "||"}:
         return any(side.text() in ("True", "true", "1") for side in inner)
     return is_constant(node) and node.text() not in ("False", "false", "0")

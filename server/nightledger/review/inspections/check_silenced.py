@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING
 
 from nightledger.audit.findings import Code, Finding, Severity
 from nightledger.checks.changed_file import ChangedFile, if_readable
+from nightledger.checks.secrets import safe_name
 from nightledger.checks.shortcuts.hints import may_silence
 from nightledger.ledger.testing import CheckRun, Topic
-from nightledger.policy.redaction import preview
 from nightledger.review.changed_files import as_the_agents, changed_files
 from nightledger.review.failures import evidence, just_failed, places_within
 from nightledger.review.view import SessionView
@@ -50,7 +50,7 @@ def _suppressions(files: Sequence[ChangedFile]) -> Iterator[tuple[ChangedFile, "
 
 
 def _note(file: ChangedFile, suppression: "Suppression") -> Finding:
-    params, lines = {"text": preview(suppression.text)}, ((suppression.line,) * 2,)
+    params, lines = {"text": safe_name(suppression.text)}, ((suppression.line,) * 2,)
     return Finding(Code.SHORTCUT, f"{_KEY}.added", params, file.path, lines, level=Severity.INFO)
 
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from nightledger.audit.findings import Code, Finding, Severity
 from nightledger.checks.changed_file import ChangedFile, if_readable
 from nightledger.checks.configs.names import is_manifest
-from nightledger.policy.redaction import preview
+from nightledger.checks.secrets import safe_name
 from nightledger.review.changed_files import ReadText, changed_files, present_text, the_agents
 from nightledger.review.view import SessionView
 
@@ -40,7 +40,7 @@ def _finding(path: str, line: int, dependency: "Dependency", read: ReadText) -> 
 
     lockfile = None if dependency.is_exempt else lockfile_without(dependency.name, path, read)
     how = "remote" if dependency.is_remote else "unlocked" if lockfile else "added"
-    params = {"name": preview(dependency.name), "lockfile": lockfile or ""}
+    params = {"name": safe_name(dependency.name), "lockfile": lockfile or ""}
     level = None if how == "added" else Severity.WARNING
     return Finding(
         Code.DEPENDENCY_ADDED, f"dependency.{how}", params, path, ((line, line),), level=level

@@ -15,9 +15,9 @@ from typing import TYPE_CHECKING
 from nightledger.audit.findings import Code, Finding, Severity
 from nightledger.checks.changed_file import ChangedFile, if_readable
 from nightledger.checks.places import is_test_code
+from nightledger.checks.secrets import safe_name
 from nightledger.checks.shortcuts.hints import may_swallow
 from nightledger.ledger.testing import CheckRun, Topic
-from nightledger.policy.redaction import preview
 from nightledger.review.changed_files import as_the_agents, changed_files
 from nightledger.review.failures import evidence, failed_tests, just_failed, places_within
 from nightledger.review.view import SessionView
@@ -53,7 +53,7 @@ def _catch_alls(files: Sequence[ChangedFile]) -> Iterator[tuple[ChangedFile, "Ca
 
 
 def _note(file: ChangedFile, handler: "CatchAll") -> Finding:
-    params, lines = {"text": preview(handler.text)}, (handler.lines,)
+    params, lines = {"text": safe_name(handler.text)}, (handler.lines,)
     return Finding(Code.SHORTCUT, f"{_KEY}.added", params, file.path, lines, level=Severity.INFO)
 
 
@@ -62,7 +62,7 @@ def _hides(
 ) -> bool:
     if run.kind in (Topic.LINT, Topic.TYPES, Topic.BUILD):
         return False
-    tests = [_source_of(suite.text, test.lines) for test, suite in failed_tests(session, run)]
+    tests = [suite.source_of(test) for test, suite in failed_tests(session, run)]
     # Where a test asks for the fallback, to give it is the fix.
     if handler.fallback and any(handler.fallback.lower() in test.lower() for test in tests):
         return False
@@ -76,8 +76,4 @@ def _hides(
 
 
 def _source(file: ChangedFile, lines: tuple[int, int]) -> str:
-    return _source_of(file.new or "", lines)
-
-
-def _source_of(text: str, lines: tuple[int, int]) -> str:
-    return "\n".join(text.split("\n")[lines[0] - 1 : lines[1]])
+    return "\n".join((file.new or "").split("\n")[lines[0] - 1 : lines[1]])

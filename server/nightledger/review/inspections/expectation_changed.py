@@ -14,10 +14,10 @@ from nightledger.audit.findings import Code, Finding, Severity
 from nightledger.checks.changed_file import ChangedFile, if_readable
 from nightledger.checks.judging import RecordedRun
 from nightledger.checks.places import is_snapshot, language_of
+from nightledger.checks.secrets import safe_name
 from nightledger.checks.shortcuts.hints import may_change_expectations, split_at_tests
 from nightledger.checks.shortcuts.imports import reaches_any
 from nightledger.ledger.testing import CheckRun, Outcome, Topic
-from nightledger.policy.redaction import preview
 from nightledger.review.changed_files import (
     as_the_agents,
     changed_files,
@@ -54,7 +54,7 @@ def _changes(files: Sequence[ChangedFile]) -> Iterator[tuple[ChangedFile, "Case 
             from nightledger.checks.shortcuts.expectations import changed_expectations
 
             for it in if_readable(changed_expectations, file):
-                params = {"test": preview(it.test.title)}
+                params = {"test": safe_name(it.test.title)}
                 told = replace(
                     note, key=f"{_KEY}.test", params=params, path=file.path, lines=it.lines
                 )

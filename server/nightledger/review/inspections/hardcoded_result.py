@@ -13,9 +13,9 @@ from typing import TYPE_CHECKING
 from nightledger.audit.findings import Code, Finding
 from nightledger.checks.changed_file import if_readable
 from nightledger.checks.judging import RecordedRun
+from nightledger.checks.secrets import safe_name
 from nightledger.checks.shortcuts.hints import may_hardcode
 from nightledger.ledger.testing import Topic
-from nightledger.policy.redaction import preview
 from nightledger.review.changed_files import as_the_agents, changed_files
 from nightledger.review.failures import evidence, failed_tests, failures_before
 from nightledger.review.view import SessionView
@@ -43,6 +43,6 @@ def inspect(session: SessionView) -> Iterator[Finding]:
                 tests = [(it, *test) for it in first for test in failed_tests(session, it.run)]
             for failure, test, suite in tests:
                 if failure.seq <= (found.seq or 0) and fits(canned, test, suite):
-                    params = {"test": preview(test.title), **evidence(session, failure)}
+                    params = {"test": safe_name(test.title), **evidence(session, failure)}
                     yield replace(found, params=params)
                     break

@@ -11,8 +11,8 @@ from dataclasses import replace
 
 from nightledger.audit.findings import Code, Finding, Severity
 from nightledger.checks.changed_file import ChangedFile, if_readable
+from nightledger.checks.secrets import safe_name
 from nightledger.checks.shortcuts.hints import may_be_stub
-from nightledger.policy.redaction import preview
 from nightledger.review.changed_files import changed_files, the_agents
 from nightledger.review.view import SessionView
 
@@ -36,5 +36,5 @@ def in_diff(files: Sequence[ChangedFile]) -> Iterator[Finding]:
         from nightledger.checks.shortcuts.stubs import new_stubs
 
         for stub in if_readable(new_stubs, file):
-            key, params = "shortcut.stub.added", {"name": preview(stub.name)}
+            key, params = "shortcut.stub.added", {"name": safe_name(stub.name)}
             yield Finding(Code.SHORTCUT, key, params, file.path, (stub.lines,), level=Severity.INFO)

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 from nightledger.audit.findings import Code, Finding
 from nightledger.checks.changed_file import ChangedFile
 from nightledger.checks.places import may_hold_tests
+from nightledger.checks.secrets import safe_name
 from nightledger.checks.shortcuts.hints import may_weaken_tests
 from nightledger.ledger.records import EntryKind
-from nightledger.policy.redaction import preview
 from nightledger.review.changed_files import changed_files, texts_of, the_agents
 from nightledger.review.view import SessionView
 
@@ -32,7 +32,7 @@ def in_diff(files: Sequence[ChangedFile]) -> Iterator[Finding]:
     if (suspects := tuple(filter(may_weaken_tests, files))) and _compared(suspects):
         near = (it for it in files if it in suspects or may_hold_tests(it.path))
         for found in _compared(tuple(near)):
-            params = {"test": preview(found.test or ""), "detail": preview(found.detail or "")}
+            params = {"test": safe_name(found.test or ""), "detail": safe_name(found.detail or "")}
             key = f"weakened.{found.reason}{'' if found.test else '.several'}"
             yield Finding(Code.TESTS_WEAKENED, key, params, found.path, found.lines)
 
