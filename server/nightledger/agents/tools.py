@@ -8,7 +8,6 @@ from nightledger.agents.events import ToolUse
 from nightledger.agents.payloads import Payload, text
 from nightledger.facts.edits import EditClaim
 from nightledger.ledger.records import Action
-from nightledger.shell.powershell import in_posix_words
 from nightledger.system.abilities import HAS_POSIX_SHELL
 
 
@@ -37,6 +36,9 @@ def shell(tool: ToolUse) -> ToolUse:
 
 
 def powershell(tool: ToolUse) -> ToolUse:
+    # `status` loads the adapters, and has no use for the shells' grammars.
+    from nightledger.shell.powershell import in_posix_words
+
     line = text(tool.arguments, "command")
     return replace(tool, command=line and in_posix_words(line))
 

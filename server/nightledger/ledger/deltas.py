@@ -23,3 +23,7 @@ class Delta(NamedTuple):
     path: str
     before: Blob | None
     after: Blob | None
+
+
+# For each path, its blob ids before and after.
+BlobDiff = dict[str, tuple[str | None, str | None]]

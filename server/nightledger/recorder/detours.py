@@ -9,12 +9,12 @@ from dataclasses import replace
 
 from nightledger.facts.changes import Attributor
 from nightledger.facts.window import Window, as_origin
+from nightledger.ledger.deltas import BlobDiff
 from nightledger.ledger.records import Change, Entry, EntryKind, Origin, Tree
 from nightledger.policy.settings import Settings
 from nightledger.recorder.state import RecorderState
 from nightledger.system.files import signature_of
 from nightledger.worktree.contents import Contents
-from nightledger.worktree.history import BlobDiff
 from nightledger.worktree.project import Project
 from nightledger.worktree.shelves import Shelves
 

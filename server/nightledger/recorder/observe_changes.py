@@ -7,6 +7,7 @@ from dataclasses import replace
 from nightledger.facts.changes import Attributor
 from nightledger.facts.incoming import Incoming, IncomingTexts
 from nightledger.facts.window import Window
+from nightledger.ledger.deltas import BlobDiff
 from nightledger.ledger.keys import Keys
 from nightledger.ledger.records import Cause, Commit, Entry, GuardChange, Origin, Pin, Tree
 from nightledger.names import SETTINGS_FILE
@@ -22,7 +23,7 @@ from nightledger.system.files import read_regular
 from nightledger.system.folders import data_folder, state_folder
 from nightledger.worktree.contents import Contents
 from nightledger.worktree.guards import Guards
-from nightledger.worktree.history import BlobDiff, GitHistory, ReflogStep
+from nightledger.worktree.history import GitHistory, ReflogStep
 from nightledger.worktree.observer import Observer
 from nightledger.worktree.project import Project
 from nightledger.worktree.sparse import SparseCheckout

@@ -25,7 +25,6 @@ from nightledger.recorder.declarations import is_shut_out, leave_declaration
 from nightledger.recorder.requests import RecorderCommand
 from nightledger.review.debrief import debrief_of
 from nightledger.store.period import RECENT, sessions_since
-from nightledger.store.pull_request import differing_paths, submodules_at
 from nightledger.store.store import Store
 
 _DECLARABLE = (Code.UNCLAIMED_CHANGE, Code.BASELINE_MISMATCH)
@@ -150,6 +149,9 @@ def _record(store: Store, review: Review, names: Sequence[str]) -> list[Finding]
         known |= pinned.keys()
         before = [f for f in before if f.code is not Code.BASELINE_MISMATCH]
         before += baseline_findings(check_baseline(store))
+    # It brings the parser of the settings, which `status` can do without.
+    from nightledger.store.pull_request import differing_paths, submodules_at
+
     if submodules := {} if review.seqs else submodules_at(store.project, review.paths):
         review = review.model_copy(update={"submodules": submodules})
         known |= submodules.keys()

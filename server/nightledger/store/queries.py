@@ -10,7 +10,6 @@ from nightledger.ledger.chain import ChainReport
 from nightledger.ledger.reader import Reader
 from nightledger.ledger.records import Amendment, Facts, Kind, Pin, Record, Role
 from nightledger.policy.settings import Settings
-from nightledger.recorder.rule_files import RuleFiles
 from nightledger.worktree.project import Project
 
 # Beyond this many calls, one pass over all of them is quicker than a search for each.
@@ -106,6 +105,8 @@ class LedgerQueries:
 
     def pin_in_force(self) -> Pin:
         """Before anything is recorded, the files on disk count."""
+        from nightledger.recorder.rule_files import RuleFiles
+
         return self.last_pin() or RuleFiles(self.project).on_disk()
 
     def settings(self) -> Settings:

@@ -8,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 
 from nightledger.facts.git_intent import Fetching, GitSource
+from nightledger.ledger.deltas import BlobDiff
 from nightledger.ledger.records import Commit
 from nightledger.system.files import read_regular, signature_of
 from nightledger.worktree.git import Git, GitPipe
@@ -18,9 +19,6 @@ _MAX_SOURCES = 20
 # Reflog entries that stand for new work. Every other kind moves between commits that exist.
 _NEW_WORK = re.compile(r"(commit|revert|am)\b")
 _REPLAY = re.compile(r"cherry-pick|.*\((pick|continue|reword|edit|squash|fixup)\)")
-
-# For each path, its blob ids before and after.
-BlobDiff = dict[str, tuple[str | None, str | None]]
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from nightledger.ledger.deltas import BlobDiff
 from nightledger.worktree.git import Git, GitError
-from nightledger.worktree.history import BlobDiff
 from nightledger.worktree.project import Project
 
 # The newest so many commits that are not checked out. A night makes far fewer.
