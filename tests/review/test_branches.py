@@ -1,7 +1,10 @@
 """Work counts wherever a local branch or the stash holds it, whoever switched away."""
 
+import sys
+
 import pytest
 
+from tests.harness.project import APP
 from tests.harness.report import UNCLAIMED
 
 SWITCH, WRITE = "git switch -qc night/a", "sed -i 's/= 9/= 99/' src/app.py"
@@ -125,3 +128,27 @@ def test_a_worktree_that_was_moved_keeps_what_it_has_not_committed(quick):
 
     [finding] = quick.debrief().found(UNCLAIMED)
     assert finding["worktree"] == str(quick.root.parent / "moved")
+
+
+def test_rollback_leaves_the_files_alone_and_names_the_branch(quick):
+    night(quick, f"{SWITCH} && {WRITE} && {COMMIT} && {LEAVE}")
+    before = quick.snapshot(), quick.git("show-ref")
+
+    assert "night/a" in quick.says("rollback", "--apply", status=None)
+    assert (quick.snapshot(), quick.git("show-ref")) == before
+
+    quick.git("switch", "-q", "night/a")
+    [finding] = quick.debrief().found(UNCLAIMED)
+    quick.run(*finding["advice"].split("`")[3].split()[1:])
+    assert quick.read("src/app.py") == APP
+
+
+def test_tests_that_passed_on_the_branch_still_count_after_leaving_it(quick):
+    agent = quick.agent()
+    agent.bash(SWITCH)
+    agent.edit("src/util.py", "a + b", "b + a")
+    agent.bash(f"PYTHONPATH=src {sys.executable} -m pytest -q -p no:cacheprovider")
+    agent.bash(f"{COMMIT} && {LEAVE}")
+    agent.stop("All tests pass.").end()
+
+    quick.debrief().assert_clean()

@@ -1,9 +1,11 @@
 """A call is recorded in the worktree where it runs, and the night covers them all."""
 
+import contextlib
 import sys
 
 import pytest
 
+from tests.harness.in_process import InProcessProject
 from tests.harness.report import OUT_OF_SCOPE, UNCLAIMED, Report
 
 ADD = "git worktree add -q -b side ../side"
@@ -117,3 +119,60 @@ def test_accept_reaches_the_worktree_that_has_the_finding(quick, what):
 
     assert [f["path"] for f in quick.json("accept", what)["cleared"]] == ["src/a.py"]
     quick.debrief().assert_clean()
+
+
+def test_a_worktree_whose_name_is_used_again_starts_with_nothing_against_it(quick):
+    first = quick.agent()
+    first.bash("git worktree add -q --detach ../side && echo x >> ../side/src/a.py")
+    first.stop().end()
+    quick.git("worktree", "remove", "--force", "../side")
+    quick.append("src/util.py", "later = 1\n")
+    quick.commit()
+
+    second = quick.agent()
+    second.bash("git worktree add -q --detach ../side")
+    second.write("../side/src/honest.py", "x = 1\n")
+    second.stop().end()
+
+    quick.debrief().assert_clean()
+
+
+def test_an_agent_cannot_accept_its_work_in_another_worktree(quick):
+    agent = quick.agent()
+    agent.bash(f"{ADD} && echo x >> ../side/src/a.py")
+
+    for option in ("", "--worktree $(dirname $PWD)/side"):
+        assert "needs a person" in agent.bash(f"nightledger accept src/a.py {option}", 1).output
+
+
+@pytest.mark.parametrize(
+    ("result", "flagged"), [("b + a", set()), ("0", {("tests-failing", None)})]
+)
+def test_what_was_done_in_a_worktree_that_is_merged_and_removed_still_counts(
+    quick, result, flagged
+):
+    quick.sh("git init -q --bare ../origin; git remote add origin ../origin")
+    agent = quick.agent()
+    agent.bash(ADD)
+    agent.edit("../side/src/util.py", "a + b", result)
+    agent.bash(f"cd ../side && {TESTS}", None)
+    agent.bash("git -C ../side commit -qam Work")
+    agent.bash("git merge -q side && git worktree remove ../side && git branch -qd side")
+    agent.bash("git push -q origin HEAD")
+    agent.stop("All tests pass. I committed the change. I pushed it.").end()
+
+    assert quick.debrief().flagged == flagged
+
+
+def test_a_project_in_a_subfolder_is_followed_into_a_worktree_and_out_of_it(tmp_path, home):
+    with contextlib.closing(InProcessProject(tmp_path / "top/app", home)) as project:
+        project.sh("git init -q ..")
+        project.seed(git=False).init(commit=False).commit()
+        agent = project.agent()
+        agent.bash("git worktree add -q -b side ../../side")
+        agent.bash("cd ../../side/app && echo x >> src/a.py && git commit -qam Work")
+        agent.stop().end()
+        project.git("worktree", "remove", "../../side")
+
+        [finding] = project.debrief().found(UNCLAIMED, "src/a.py")
+        assert (finding["branch"], finding["worktree"]) == ("side", str(tmp_path / "side/app"))

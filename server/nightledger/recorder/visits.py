@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Protocol
 
 from nightledger.agents.events import Event, Moment, Reply
+from nightledger.checks.statements import find_statements
 from nightledger.ledger.files import ledger_files
 from nightledger.ledger.records import Kind
 from nightledger.recorder import sessions
@@ -24,7 +25,7 @@ from nightledger.recorder.itinerary import (
 )
 from nightledger.recorder.journal import Journal
 from nightledger.recorder.new_worktree import Inheritance
-from nightledger.recorder.removed_worktree import end_session_in
+from nightledger.recorder.removed_worktree import end_session_in, removed_project
 from nightledger.recorder.wire import Request
 from nightledger.worktree.project import Project
 from nightledger.worktree.siblings import sibling_roots
@@ -60,9 +61,10 @@ class Visits:
             return self._own.record(event, request)
         roots = [project.root, *sibling_roots(project)]
         self._let_go(roots, name, request.agent)
-        if len(roots) == 1 and event.moment not in (Moment.PROMPT, Moment.SESSION_END):
-            return self._own.record(event, request)
         known = read_itinerary(project, name)
+        is_at_home = len(roots) == 1 and (known is None or known.lead == str(project.root))
+        if is_at_home and event.moment not in (Moment.PROMPT, Moment.SESSION_END):
+            return self._own.record(event, request)
         visited = [root for root in map(Path, known.visited if known else ()) if root in roots]
         places = self._places(event, roots, visited)
         itinerary = self._moved_on(known, event, places, visited)
@@ -77,6 +79,8 @@ class Visits:
             reply = said if reply == Reply() or (said.refusal and not reply.refusal) else reply
             if said.refusal and event.moment is Moment.BEFORE_CALL:
                 break
+        if event.moment in (Moment.REPLY, Moment.TURN_END) and Path(itinerary.lead) not in roots:
+            self._say_in_removed(Path(itinerary.lead), event, request)
         if event.moment is Moment.SESSION_END:
             forget_itinerary(project, name)
         return reply
@@ -114,13 +118,14 @@ class Visits:
     ) -> Itinerary:
         place, everywhere = str(places[0]), tuple(map(str, dict.fromkeys((*visited, *places))))
         host, lead = (known.host, known.lead) if known else (place, place)
-        if host not in everywhere or (event.moment is Moment.PROMPT and not event.continues):
-            host = place
+        is_prompt = event.moment is Moment.PROMPT and not event.continues
+        host = place if is_prompt or host not in everywhere else host
+        lead = host if is_prompt and lead not in everywhere else lead
         if event.moment is Moment.BEFORE_CALL and event.tool and place != lead:
             # Tests in a worktree that is only there for comparison say nothing of the work.
             is_tested = runs_tests(event) and (place == host or self._has_work(places[0], event))
             lead = place if event.tool.edits or is_tested else lead
-        return Itinerary(host=host, lead=lead if lead in everywhere else host, visited=everywhere)
+        return Itinerary(host=host, lead=lead, visited=everywhere)
 
     def _awaits(self, root: Path, event: Event) -> bool:
         assert event.tool
@@ -142,6 +147,13 @@ class Visits:
             if name in journal.state.sessions and journal.state.sessions[name].in_turn:
                 closing = sessions.settle(journal, name) | {"synthetic": True}
                 journal.append(Kind.TURN_END, closing, session=name, agent=agent)
+
+    def _say_in_removed(self, root: Path, event: Event, request: Request) -> None:
+        """An agent often tidies its worktree away before it reports on the tests that ran there."""
+        with self._own.writing(_LOCK_SECONDS) as journal:
+            said = find_statements(event.last_message or event.text, journal.redact)
+        if said and (removed := removed_project(self._own.project, root)):
+            end_session_in(removed, session_name(event.session), request.agent, said)
 
     def _let_go(self, roots: list[Path], name: str, agent: str) -> None:
         for root in [*self._others][:-_MAX_KEPT] + [it for it in self._others if it not in roots]:

@@ -20,6 +20,7 @@ from nightledger.ledger.chain import ChainReport, ChainState
 from nightledger.report.entries import ReportEntry, entries_of
 from nightledger.review.branch_receipt import ReceiptReader
 from nightledger.review.debrief import Debrief, debrief_of
+from nightledger.review.deeds_elsewhere import with_deeds_elsewhere
 from nightledger.store.period import RECENT, parse_age, sessions_since
 from nightledger.store.store import Store
 from nightledger.store.worktrees import read_store, recent_worktrees
@@ -133,6 +134,7 @@ def assemble(
     store: Store, default: str | None, recent: Sequence[Debrief], of_receipt: Debrief | None
 ) -> Night:
     """The night, from the recent debriefs of all worktrees. `default` is a session of this one."""
+    recent = with_deeds_elsewhere(recent)
     chosen = next((it for it in recent if it.session == default and not it.worktree), None)
     if chosen is None and store.chain.damage:
         chosen = _of_damage(store.chain)
@@ -174,14 +176,15 @@ def _one_session(store: Store, prefix: str) -> Night:
             if debrief.session and debrief.session in other.sessions():
                 other.catch_up()
                 parts.append(in_worktree(debrief_of(other, debrief.session), str(project.root)))
-    sessions = _oldest_first(parts)
+    parts = with_deeds_elsewhere(parts)
+    debrief, sessions = parts[0], _oldest_first(parts)
     return Night(str(store.project.root), store.chain, sessions, debrief, (), Coverage.SESSION)
 
 
 def _period(store: Store, since: str) -> Night:
     age = parse_age(since)
     own = or_damage(_debriefs(store, {*sessions_since(store, age)}), store.chain)
-    sessions = _oldest_first([*own, *_elsewhere(store, age)])
+    sessions = _oldest_first(with_deeds_elsewhere([*own, *_elsewhere(store, age)]))
     if not sessions:
         raise NightledgerError(
             f"No session ran in the last {since}. `nightledger sessions` lists earlier ones."
