@@ -288,16 +288,19 @@ class Journal:
             return True
         file, sources = self.writer.last_file, self.finder.sources
         has_tree = file is not None and replay(
-            file, self.state, sources, self.contents, self._apply
+            file, self.state, sources, self.contents, self._replayed
         )
         if remembered and is_cut_off:
             remembered.state.tree = self.state.tree
             self.state = remembered.state
         return has_tree
 
+    def _replayed(self, record: Record) -> None:
+        self._changed_lately.extend(change.path for change in record.facts.changes)
+        self._apply(record)
+
     def _apply(self, record: Record) -> None:
         self.state.apply(record)
-        self._changed_lately.extend(change.path for change in record.facts.changes)
         self.finder.sources.apply(record)
         if record.kind == Kind.SESSION_END:
             sessions = self.state.sessions
