@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from nightledger.audit import line_history
 from nightledger.audit.attribution import FileHistory, FileState
-from nightledger.audit.branches.against_base import CARRIERS, credit_diff
+from nightledger.audit.branches.against_base import CARRIERS, credit_diff, reverts
 from nightledger.audit.branches.replay import Author, WorktreeReplay
 from nightledger.audit.findings import ranges
 from nightledger.audit.line_history import LineHistory, Mark
@@ -76,8 +76,10 @@ class ShareFinder:
         if content.whole is None:
             lines = self._marked(replay, state, recorded, content)
             credits = credit_diff(base.lines, content.lines, lines, self._keys_of)
+            merged = history.version(delta.before.id) if delta.before else None
+            reverted = reverts(lines, merged.lines) if merged and merged.lines else {}
             shares = Shares(
-                {at: author(*credit) for at, credit in credits.added.items()},
+                {at: author(*reverted.get(at, credit)) for at, credit in credits.added.items()},
                 {
                     # A file that is moved over another removes that one's lines.
                     at: (min(place + 1, len(content.lines)), author(mark or state.placed, line_id))

@@ -69,7 +69,7 @@ def vouch(store: Store, checkout: Checkout, base: Base, leave_out: str | None = 
     records = list(heapq.merge(*histories, key=lambda record: record.ts))
     texts = BranchTexts(checkout, base, store.contents, disk)
     paths = paths_behind((delta.path for delta in (*committed, *disk)), records)
-    blobs = [delta.after.id for delta in committed if delta.after]
+    blobs = [blob.id for it in (*committed, *disk) for blob in (it.before, it.after) if blob]
     replays = [_replay(history, paths, blobs, store.contents) for history in histories]
     finder = ShareFinder(replays, texts, load_keys().line_secret())
     describer = _Describer(finder, texts, fetched_paths(checkout, base))

@@ -72,6 +72,19 @@ def credit_diff(
     return DiffCredits(added, removed, [(gone.removed_by, gone.id) for gone in cuts])
 
 
+def reverts(history: LineHistory, at_base: LineHistory) -> dict[int, Credit]:
+    """Lines that git brought back, though the base has merged the edit that took them out."""
+    removals = (gone for line in at_base for gone in line.removed_above)
+    taken_out = {
+        it.line_id for it in removals if it.written_by and it.removed_by.origin == Origin.EDIT
+    }
+    return {
+        at: (line.comeback.by, 0)
+        for at, line in enumerate(history)
+        if line.id in taken_out and line.comeback and line.comeback.by.origin == Origin.VCS
+    }
+
+
 def _with_last_line_ended(base: Lines, lines: Lines) -> Lines:
     """Adding lines after a last line that had no end does not change that line."""
     if base and lines and not base[-1].endswith((b"\n", b"\r")):

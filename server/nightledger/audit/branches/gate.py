@@ -111,6 +111,8 @@ def carried_findings(receipts: Sequence[Receipt], known: Iterable[Finding]) -> I
         for f in known
         if f.severity is not Severity.INFO
     }
+    moved_to = {file.source: file.path for it in receipts for file in it.files if file.source}
+    said |= {(code, moved_to[path], kind) for code, path, kind in said if path in moved_to}
     told: set[str | None] = set()
     for summary in (receipt.summary for receipt in _latest_first(receipts)):
         for it in summary.findings:
