@@ -11,7 +11,7 @@ from nightledger.agents.events import ToolUse
 from nightledger.facts.mentions import mentions_in, names_in, within
 from nightledger.facts.paths import is_named
 from nightledger.facts.window import Window
-from nightledger.ledger.records import PERSONAL, Change, Origin, Record, Tree
+from nightledger.ledger.records import PERSONAL, Change, Kind, Origin, Record, Tree
 from nightledger.ledger.sources import Sources, UnstoredFile
 from nightledger.ledger.times import parse_time
 from nightledger.shell.model import Script
@@ -42,28 +42,35 @@ class SourceTracker:
         self._discarded: list[str] = []
         # When each open call began, and whether it had someone else's files at hand.
         self._open: dict[int, tuple[int, bool]] = {}
-        # The times in which only the agent's own content was written.
-        self._own_spans: deque[tuple[int, int]] = deque(maxlen=_MAX_SPANS)
+        # For each running session, the times in which only its own content was written.
+        self._own_spans: dict[str | None, deque[tuple[int, int]]] = {}
 
     @property
-    def folded(self) -> tuple[dict[int, tuple[int, bool]], deque[tuple[int, int]]]:
+    def folded(
+        self,
+    ) -> tuple[dict[int, tuple[int, bool]], dict[str | None, deque[tuple[int, int]]]]:
         """All that `apply` has gathered."""
         return self._open, self._own_spans
 
     @folded.setter
-    def folded(self, value: tuple[dict[int, tuple[int, bool]], deque[tuple[int, int]]]) -> None:
+    def folded(
+        self, value: tuple[dict[int, tuple[int, bool]], dict[str | None, deque[tuple[int, int]]]]
+    ) -> None:
         self._open, self._own_spans = value
 
     def apply(self, record: Record) -> None:
         facts = record.facts
         if facts.opening:
             self._own_spans.clear()
+        if record.kind == Kind.SESSION_END:
+            self._own_spans.pop(record.session, None)
         if facts.call and facts.call.can_write:
             self._open[record.seq] = (_time_ns(record), facts.sources is not None)
         if facts.result and facts.result.call in self._open:
             began, had_sources = self._open.pop(facts.result.call)
             if not (had_sources or facts.sources):
-                self._own_spans.append((began, _time_ns(record)))
+                spans = self._own_spans.setdefault(record.session, deque(maxlen=_MAX_SPANS))
+                spans.append((began, _time_ns(record)))
         for seq in facts.abandoned:
             self._open.pop(seq, None)
 
@@ -152,10 +159,8 @@ class SourceTracker:
     def _is_own(self, mtime_ns: int) -> bool:
         if any(began <= mtime_ns and not had for began, had in self._open.values()):
             return True
-        spans = self._own_spans
-        if not spans or mtime_ns < spans[0][0]:
-            return False
-        return any(began <= mtime_ns <= end for began, end in reversed(spans))
+        recent = (spans for spans in self._own_spans.values() if spans[0][0] <= mtime_ns)
+        return any(began <= mtime_ns <= end for spans in recent for began, end in reversed(spans))
 
     def _stamps(self, changes: Sequence[Change]) -> dict[str, os.stat_result]:
         statuses = {}
