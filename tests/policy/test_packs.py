@@ -50,6 +50,7 @@ def test_what_only_looks_like_a_secret_or_a_person_is_left_alone(packs):
         "GITHUB_TOKEN=ghp_" + "x" * 36,
         "AKIAIOSFODNN7" + "EXAMPLE, hf_requiredCharacteristicTypesForDisplayMetadata",
         "api_key = 'your-api-key-goes-here-1' and token = settings.GITHUB_OAUTH2_TOKEN",
+        "private_key = MLDSA44Ed25519PrivateKey(seed)",
         "next_page_token: 9f3b7c1e5a2d80649f3b7c1e; https://me:password@proxy",
         "postgres://app:hunter2hunter2@localhost/shop postgres://app:${DB_PASS}@db.corp.test/",
         "git clone git@github.com:a/b; mail dev@example.com; npm i left-pad@1.3.0",

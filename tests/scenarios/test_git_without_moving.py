@@ -44,7 +44,7 @@ def play(project, *commands):
         ["git rebase other", "git checkout --ours src/app.py"],
         ["git checkout other -- src infra"],
         ["git restore --source=other src/app.py"],
-        ["git checkout HEAD~ src/app.py && git commit -qam Back"],
+        ["git checkout other src/app.py && git commit -qam Take"],
         ["git show other:infra/new.yaml > infra/new.yaml"],
         ["git cherry-pick -n main..other"],
         ["git pull --no-rebase --squash . other"],
@@ -61,6 +61,11 @@ def test_other_peoples_lines_are_not_the_agents(shop, commands):
 def test_a_conflict_from_before_the_session(shop):
     shop.sh(f"{OTHER} && {OURS} && ! git -c merge.conflictStyle=diff3 merge other")
     play(shop, "git checkout --theirs src/app.py").assert_clean()
+
+
+def test_going_back_to_an_earlier_commits_file_undoes_work(shop):
+    shop.sh(OURS)
+    play(shop, "git checkout HEAD~ -- src").assert_unclaimed({"src/app.py": [5, 12]})
 
 
 def test_a_rollback_takes_back_files_that_were_checked_out(shop):

@@ -72,7 +72,9 @@ def test_enclosed_commands(line: str) -> None:
 
 
 @pytest.mark.parametrize(
-    "line", ["echo 'open", "x" * (MAX_COMMAND_CHARS + 1), "$(" * 500 + ")" * 500], ids=len
+    "line",
+    ["echo 'open", "x" * (MAX_COMMAND_CHARS + 1), "$(" * 500 + ")" * 500, "a " * 20_000],
+    ids=len,
 )
 def test_what_cannot_be_read_is_not_understood(line: str) -> None:
     assert not parse(line, "/project").understood

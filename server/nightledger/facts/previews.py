@@ -39,13 +39,9 @@ def _may_fill_secret_file(text: str, script: Script) -> bool:
     mentions = [
         it for it in _MENTION.finditer(text) if not _ends_a_name(text[it.start() - 1 : it.start()])
     ]
-    reads = [
-        _only_reads(command)
-        for command in script.commands
-        for word in (*command.words, *command.inputs)
-        if _is_secret_file(word)
-    ]
-    return len(reads) < len(mentions) or not all(reads)
+    named = [sum(map(_is_secret_file, (*it.words, *it.inputs))) for it in script.commands]
+    naming = (command for command, count in zip(script.commands, named, strict=True) if count)
+    return sum(named) < len(mentions) or not all(map(_only_reads, naming))
 
 
 def _ends_a_name(character: str) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from nightledger.policy.randomness import looks_random
 from nightledger.policy.redaction import SECRET_NAME
@@ -61,12 +62,12 @@ def possible_credentials(script: Script) -> Iterator[str]:
             yield from _suspect_arguments(command)
         yield from (word.text for _, word in command.env if _looks_like_a_key(word.text))
     for piped in pipelines(script):
-        for at, command in enumerate(piped):
-            if _may_read_a_password(command):
-                yield from (source.stdin.strip() for source in piped[: at + 1])
-                echoed = (it for it in piped[:at] if it.program in ("echo", "printf"))
-                words = (word for it in echoed for word in it.unwrapped[1:] if word.literal)
-                yield from (word.text for word in words if not word.text.startswith(("-", "%")))
+        readers = [at for at, command in enumerate(piped) if _may_read_a_password(command)]
+        for source in piped[: readers[-1] + 1] if readers else ():
+            yield source.stdin.strip()
+            if source.program in ("echo", "printf"):
+                words = (word.text for word in source.unwrapped[1:] if word.literal)
+                yield from (word for word in words if not word.startswith(("-", "%")))
 
 
 def _after_options(command: Command) -> Iterator[str]:
@@ -91,7 +92,8 @@ def _after_options(command: Command) -> Iterator[str]:
 
 
 def _suspect_arguments(command: Command) -> Iterator[str]:
-    about = next((at for at, w in enumerate(command.argv[:5]) if _ABOUT_SECRETS.fullmatch(w)), None)
+    start = enumerate(pairwise(("", *command.argv[:5])))
+    about = next((at for at, (a, b) in start if a[:1] != "-" and _ABOUT_SECRETS.fullmatch(b)), None)
     for at, word in enumerate(command.unwrapped[1:], 1):
         is_later = about is not None and at > about and not _PLAIN_ARGUMENT.fullmatch(word.text)
         if is_later and not word.text.startswith("$"):

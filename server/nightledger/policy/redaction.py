@@ -34,6 +34,10 @@ _SUSPECTS = {
     "://": r"://[^\s/:@]*:(?P<secret>[^\s/]+)@",
     "(?i)bearer|authorization": r"(?i)\b(?:bearer|authorization[\"']?:\s*[\"']?(?:basic|token)?)"
     r"\s*(?P<secret>[\w.~+/=-]{8,})",
+    "https?://[^/ :]+@": r"https?://(?P<secret>[^\s/:@]{6,})@",
+    "(?i)auth[a-z-]*:|pass=|pw=": r"(?i)(?:\bx-[\w-]{0,30}auth[\w-]{0,30}: *|[?&'\"](?:pass|pw)=)"
+    r"(?P<secret>[^\s\"'&$]+)",
+    "sqlplus": r"\bsqlplus (?:-\w+ )*\w+/(?P<secret>[^\s@]+)",
     "(?i)cookie:": r"(?i)\bcookie:\s*(?P<secret>[^\"'\n]+)",
     rf"(?i){_SECRET_WORD}[\w\\\"']*\s*[=:]": rf"(?i){_SECRET_WORD}\w{{0,12}}\\?[\"']?"
     rf"(?:=|\s*=\s+|:\s+|(?<=[\"']):)(?![=$]){_VALUE}",

@@ -12,6 +12,7 @@ ReadText = Callable[[str, str | None], tuple[Command, ...]]
 
 SHELLS = frozenset({"sh", "bash", "zsh", "dash", "ksh"})
 _MAX_DEPTH = 8
+_MAX_FIND_RUNS = 4
 _UNKNOWN = Word("…", literal=False)
 # Their command follows their options, of which these take a value, and so many operands.
 _STARTERS = {
@@ -63,7 +64,7 @@ def _started_by(command: Command, source: Command | None, read: ReadText) -> Ite
     elif program in ("xargs", "parallel"):
         yield Command(_filled(_command_in(words), _words_from(source, command.stdin)), cwd)
     elif program == "find":
-        for at in (at for at, text in enumerate(argv) if text in _FIND_RUNS):
+        for at in [at for at, text in enumerate(argv) if text in _FIND_RUNS][:_MAX_FIND_RUNS]:
             template = takewhile(lambda word: word.text not in (";", "+"), words[at + 1 :])
             yield Command(_filled(tuple(template), found_by(command)), cwd)
     elif program in ("pnpm", "yarn", "bun") and _INSTALLED_TOOLS.intersection(argv[1:2]):
@@ -121,6 +122,8 @@ def _printed_by(command: Command) -> str:
 def _words_from(source: Command | None, stdin: str) -> Sequence[Word]:
     if source and source.program == "find":
         return found_by(source)
+    if source and source.program == "ls" and all(text[:1] == "-" for text in source.argv[1:]):
+        return [Word("*", literal=False, pattern="*")]
     if source and source.program == "echo" and not all(word.literal for word in source.words):
         return source.unwrapped[1:]
     return [Word(text) for text in stdin.split()[:100]] or [_UNKNOWN]

@@ -15,6 +15,8 @@ MAX_DEPTH = 200
 MAX_EXPORTS = 100
 # Commands, redirects and assignments.
 MAX_STEPS = 2000
+# Words, and the parts that they are joined from.
+MAX_WORDS = 10_000
 # Of all words, once variables are filled in: each `A=$A$A` doubles one.
 MAX_EXPANDED_CHARS = 1_000_000
 # The grammar's time grows with the square of their number, where they do not pair up.
@@ -66,7 +68,11 @@ def salvage(text: str, cwd: str | None, home: str, programs: Iterable[str]) -> I
     """From a text that cannot be parsed whole, the pieces that start with one of the programs."""
     names = "|".join(re.escape(name.rstrip("*")) for name in ("cd", *programs) if name[0] != "*")
     start = r"[;&|(\n][ \t]{0,80}(?:(?:sudo|then|do|else) )?"
+    seen = set()
     for piece in re.finditer(rf"{start}((?:{names})\b[^;&|)\n]{{0,1000}})", f"\n{text}"):
+        if (piece[1], cwd) in seen and not piece[1].startswith("cd"):
+            continue
+        seen.add((piece[1], cwd))
         whole = parse(piece[1], cwd, home=home).understood
         mended = piece[1] if whole else re.sub(r"""['"`(<\\]""", "", piece[1])
         *commands, last = parse(f"{mended}\n:", cwd, home=home).all_commands or [Command((), cwd)]
@@ -137,7 +143,7 @@ class _Reader:
         self._top_of, self._home = top_of, home
         self._enclosures = 0
         self._steps, self._marks = _Allowance(MAX_STEPS), _Allowance(MAX_MARKS)
-        self._characters = _Allowance(MAX_EXPANDED_CHARS)
+        self._words, self._characters = _Allowance(MAX_WORDS), _Allowance(MAX_EXPANDED_CHARS)
 
     def commands_of(self, text: str, cwd: str | None) -> tuple[Command, ...]:
         if len(text) > MAX_COMMAND_CHARS:
@@ -205,6 +211,8 @@ class _Reader:
             pipefail=shell.pipefail,
             enclosed=self._enclosures > 0,
         )
+        if len(words) > 2 and (words[0].text, words[1].text) in (("env", "-C"), ("env", "--chdir")):
+            command = replace(command, cwd=command.folder_named(words[2]))
         if inner := _inline_script(command):
             child_shell = replace(shell.child(), errexit=False, pipefail=False)
             child_shell.set_options(command.argv[1:2])
@@ -264,6 +272,7 @@ class _Reader:
         return (name.text() if name else ""), word
 
     def _word(self, node: SgNode, shell: _Shell, depth: int) -> Word:
+        self._words.spend(1)
         word = self._expanded(node, shell, depth)
         self._characters.spend(max(len(word.text), len(word.pattern or "")))
         return word

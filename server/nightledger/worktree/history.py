@@ -158,7 +158,10 @@ class GitHistory:
             case Fetching.MERGE:
                 return self._merged(name, start, own)
             case Fetching.FILES:
-                return [self._step(start, head, own)] if (head := self._commit(name)) else []
+                # A commit that HEAD already has brings nothing in: going back to it undoes work.
+                head = self._commit(name)
+                is_new = head and self._git.ask("rev-list", "-n1", f"{start}..{head}", "--")
+                return [self._step(start, head, own)] if head and is_new else []
             case Fetching.PICK:
                 limit = f"--max-count={_MAX_STEPS}"
                 options = (limit,) if ".." in name else ("--no-walk",)

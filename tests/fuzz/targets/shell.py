@@ -1,14 +1,19 @@
 """A command line. It is only read, never run, and it claims no path outside the project."""
 
 from contextlib import nullcontext
+from functools import cache
+from pathlib import Path
 
 from nightledger.checks.runs import read_checks
 from nightledger.checks.tasks import ProjectFiles
+from nightledger.facts.actions import action_steps
 from nightledger.facts.intent import action_of, intent_of
 from nightledger.facts.previews import command_preview
 from nightledger.ledger.testing import MAX_TEXT_CHARS
+from nightledger.policy.rules import PACKS
 from nightledger.policy.settings import Settings
 from nightledger.shell.parsing import parse
+from tests.policy.hooks import Trial
 
 _ROOT = "/project"
 _SETTINGS = Settings.model_validate({"generated": [{"command": "make proto", "paths": ["gen/**"]}]})
@@ -23,6 +28,12 @@ git stash && go test -run X ./... > out.txt; grep -c FAIL out.txt | head -n 3; g
 cargo +nightly test -p a --manifest-path b/Cargo.toml x; mvn -pl a -Dtest=B test; ./gradlew :a:test
 cd "$(git rev-parse --show-toplevel)" && pnpm --filter a test && make -C b test && tox -e py
 if [ -f a ]; then diff <(a) b; fi; case $x in a) f() { nohup npx jest -t x; } ;; esac
+echo ~ | xargs -I {} rm -rf {} "${HOME:?}"/{a,b}; find . -name .git -exec rm -r {} +
+eval 'git stash drop'
+cat <<E | bash -s\ngit -C ~ --git-dir=a push -uf origin +a:b :c\nE
+ssh -p 2 h 'redis-cli -a b' <<< $'x\ty'
+for d in a ~; do curl -sXPOST -u a:b -d@$d h; done | sh
+echo a | docker exec -i b psql -U c -P d < e
 """
 
 
@@ -36,9 +47,12 @@ def checker(root, home):
 
 def _check(data):
     text = data.decode(errors="surrogateescape")
-    script = parse(text, _ROOT)
+    script = parse(text, _ROOT, home="/home/me")
     action_of(script)
     assert len(command_preview(text, script)) <= MAX_TEXT_CHARS
+    _rules().bash(text)
+    for step in action_steps(script):
+        step.outcome(1, text)
     intent = intent_of(script, _SETTINGS, _relative)
     assert not any(".." in path.split("/") for path in intent.removes)
     for status in (0, 1):
@@ -50,6 +64,11 @@ def _check(data):
             extra=(),
             redact=str,
         )
+
+
+@cache
+def _rules():
+    return Trial(Path(_ROOT), include=[f"pack:{name}" for name in PACKS])
 
 
 def _relative(path):

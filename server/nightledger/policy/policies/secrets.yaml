@@ -523,7 +523,7 @@ rules:
     action: redact
   - id: named-secret
     detect:
-      regex: '(?i)[\w-]*(?:secret|token|passw(?:or)?d|credentials?|(?:api|access|secret|private|signing|license|auth|encryption)[_.-]?key|(?-i:[A-Z]_KEY))(?:_?value)?\\?["'']?\]?[ \t]{0,20}(?:[:?]*=>?|:)[ \t]{0,3}\\?["''`]?(?P<secret>[\w+/~.=-]{16,})'
-      unless: '(?i)x{8}|\.\.|example|sample|dummy|fake|public|pub_?key|publishable|[cx]srf|(?:page|next|continuation|sync|cache|idempotency|site)[_-]?(?:token|key)|[=:"'' ]pk[._]|[=:] *\w+\.[\w.]*(?:key|token|secret)'
+      regex: '(?i)[\w-]*(?:secret|token|passw(?:or)?d|credentials?|(?:api|access|secret|private|signing|license|auth|encryption)[_.-]?key|(?-i:[A-Z]_KEY))(?:_?value)?\\?["'']?\]?[ \t]{0,20}(?:[:?]*=>?|:)[ \t]{0,3}\\?["''`]?(?P<secret>[\w+/~.=-]{16,})\(?'
+      unless: '(?i)x{8}|\.\.|\($|example|sample|dummy|fake|public|pub_?key|publishable|[cx]srf|(?:page|next|continuation|sync|cache|idempotency|site)[_-]?(?:token|key)|[=:"'' ]pk[._]|[=:] *\w+\.[\w.]*(?:key|token|secret)'
       random: true
     action: redact
