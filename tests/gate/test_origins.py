@@ -201,7 +201,7 @@ def test_going_back_to_merged_work_is_a_change_of_its_own(project):
     project.git("branch", "-f", "main")
     (project / "src/0.py").unlink()
     project.agent().bash("git checkout -q HEAD~ -- src/app.py")
-    assert origins(project) == {"src/app.py": {"vcs": [3]}, "src/0.py": {"idle": []}}
+    assert origins(project) == {"src/app.py": {"shell": [3]}, "src/0.py": {"idle": []}}
 
 
 def test_reviews_bind_to_content(project):
