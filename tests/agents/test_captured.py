@@ -108,7 +108,9 @@ def test_claudes_own_payloads_are_never_taken_for_a_guests():
 @pytest.mark.parametrize("agent", HOOKED)
 def test_a_field_of_the_wrong_type_never_crashes(agent, junk):
     renamed = {"PreToolUse": "preToolUse", "PostToolUse": "postToolUse"}
-    for payload in map(json.loads, captured("codex" if agent == "cursor" else agent)):
+    # An agent without a captured session has events that are close to Codex's.
+    like = agent if (PAYLOADS / f"{agent}.jsonl").exists() else "codex"
+    for payload in map(json.loads, captured(like)):
         if agent == "cursor":
             payload["hook_event_name"] = renamed.get(payload["hook_event_name"], "afterFileEdit")
         for name in payload:

@@ -161,3 +161,15 @@ def test_doctor_fails_for_a_committed_line_that_cursor_cannot_feed(repo):
     repo.run("init", "--agent", "cursor")
     repo.run("doctor")
     assert "client.py" not in repo.read(".cursor/hooks.json")
+
+
+def test_the_users_hooks_record_a_worktree_that_has_no_settings(repo, make_project):
+    repo.run("init", "--user", "--agent", "cursor")
+    linked = make_project("linked")
+    repo.git("worktree", "add", "-q", str(linked.root))
+
+    line = hook_lines.user_line("cursor").here
+    linked.execute("sh", "-c", line, stdin=prompt(linked, "Go."))
+    repo.run("stop")
+
+    assert "turn_start" in [record["kind"] for record in repo.records()]

@@ -25,13 +25,17 @@ runs:
         update-environment: false
 
     # -I keeps the pull request's files, which are in the working folder, off Python's path.
-    - name: Install Nightledger from this action's own checkout
+    - id: install
+      name: Install Nightledger from this action's own checkout
       shell: bash
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
       run: |
         "$PYTHON" -I -m venv "$RUNNER_TEMP/nightledger"
-        "$RUNNER_TEMP/nightledger/bin/python" -I -m pip install --quiet "$GITHUB_ACTION_PATH/../../.."
+        programs="$RUNNER_TEMP/nightledger/bin"
+        if [ "$RUNNER_OS" = Windows ]; then programs=$(cygpath "$RUNNER_TEMP/nightledger/Scripts"); fi
+        "$programs/python" -I -m pip install --quiet --prefer-binary "$GITHUB_ACTION_PATH/../../.."
+        echo "programs=$programs" >>"$GITHUB_OUTPUT"
 
     # Inputs travel as variables. In the script's text they would be code.
     - name: Attest
@@ -41,4 +45,5 @@ runs:
         INPUT_BASE: ${{ inputs.base }}
         INPUT_SCOPE: ${{ inputs.scope }}
         INPUT_STRICT: ${{ inputs.strict }}
-      run: PATH="$RUNNER_TEMP/nightledger/bin:$PATH" bash "$GITHUB_ACTION_PATH/attest.sh"
+        PROGRAMS: ${{ steps.install.outputs.programs }}
+      run: PATH="$PROGRAMS:$PATH" bash "$GITHUB_ACTION_PATH/attest.sh"

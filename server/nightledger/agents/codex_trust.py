@@ -14,7 +14,7 @@ from nightledger.agents.payloads import Payload, section
 from nightledger.agents.settings_files import MAX_BYTES
 from nightledger.errors import NightledgerError, describe
 from nightledger.system.files import read_regular
-from nightledger.system.project_root import repository_top
+from nightledger.system.project_root import in_main_worktree, repository_top
 
 _REVIEW = "Start Codex, run `/hooks`, and trust and enable each of Nightledger's hooks."
 
@@ -90,9 +90,7 @@ def _trusts(config: Payload, *folders: Path) -> bool:
 def _checkouts(root: Path) -> tuple[Path, Path]:
     """The top of this worktree, and that of the repository's main one."""
     top = Path(repository_top(str(root)) or root)
-    link = (read_regular(top / ".git", 4096) or b"").decode(errors="replace")
-    main = re.match(r"gitdir: (.*)/\.git/worktrees/", link)
-    return top, (top / main[1]).resolve() if main else top
+    return top, in_main_worktree(top) or top
 
 
 def _label(event: str) -> str:

@@ -4,6 +4,7 @@ It runs without site-packages, so it imports the standard library alone.
 """
 
 import contextlib
+import itertools
 import json
 import os
 import subprocess
@@ -11,12 +12,14 @@ import sys
 import time
 from pathlib import Path
 
-from nightledger.recorder import client, spool_files
+from nightledger.recorder import channel, hook_client, spool_files
 from nightledger.recorder.wire import Request
-from nightledger.system.abilities import HAS_UNIX_SOCKETS, VITAL_VARIABLES
-from nightledger.system.project_root import find_root
+from nightledger.system.abilities import HAS_POSIX_SHELL, NO_WINDOW, VITAL_VARIABLES
+from nightledger.system.project_root import find_root, in_main_worktree
+from nightledger.system.shell_paths import native
 
-_START_SECONDS = 10
+# Programs start far more slowly on Windows, and a second try would be no quicker.
+_START_SECONDS = 10 if HAS_POSIX_SHELL else 20
 # The agents end a hook after 30 s.
 _HOOK_SECONDS = 26
 # A recorder outlives the hook, so it must not hold the agent's API keys.
@@ -48,7 +51,7 @@ def deliver(request: bytes, *, stuck: bool) -> bytes:
 
 
 def deliver_to(root: Path, request: bytes, *, stuck: bool = False) -> bytes:
-    deadline = time.monotonic() + _HOOK_SECONDS - (client.PATIENCE_SECONDS if stuck else 0)
+    deadline = time.monotonic() + _HOOK_SECONDS - (hook_client.PATIENCE_SECONDS if stuck else 0)
     if not stuck and may_be_resident():
         with contextlib.suppress(OSError):
             answer = _ask_resident(root, request)
@@ -70,7 +73,7 @@ def deliver_to(root: Path, request: bytes, *, stuck: bool = False) -> bytes:
 
 
 def may_be_resident() -> bool:
-    return HAS_UNIX_SOCKETS and os.environ.get("NIGHTLEDGER_RESIDENT") != "0"
+    return os.environ.get("NIGHTLEDGER_RESIDENT") != "0"
 
 
 def start_resident(root: Path) -> subprocess.Popen[bytes]:
@@ -83,6 +86,7 @@ def start_resident(root: Path) -> subprocess.Popen[bytes]:
         cwd="/",
         env=_environment(),
         start_new_session=True,
+        creationflags=NO_WINDOW,
     )
 
 
@@ -92,7 +96,7 @@ def _ask_resident(root: Path, request: bytes) -> bytes | None:
     deadline = time.monotonic() + _START_SECONDS
     while time.monotonic() < deadline:
         with contextlib.suppress(FileNotFoundError, ConnectionError):
-            answer = client.exchange(os.fsencode(root), request)
+            answer = channel.exchange(root, request)
             if answer[:1] == b"+":
                 return answer[1:]
         if started is None or started.poll() is not None:
@@ -104,14 +108,17 @@ def _ask_resident(root: Path, request: bytes) -> bytes | None:
 
 
 def _find_project(request: bytes) -> Path | None:
-    starts = [os.environ.get("CLAUDE_PROJECT_DIR")]
+    """A worktree that was never set up goes to the recorder of the repository's first one."""
+    named = [os.environ.get("CLAUDE_PROJECT_DIR")]
     with contextlib.suppress(OSError):
-        starts.append(os.getcwd())
-    for start in starts:
-        if start and (root := find_root(Path(start))):
-            return root
-    with contextlib.suppress(ValueError, TypeError, KeyError, RecursionError, OSError):
-        return find_root(Path(json.loads(Request.decode(request).payload)["cwd"]))
+        named.append(os.getcwd())
+    with contextlib.suppress(ValueError, TypeError, KeyError, RecursionError):
+        named.append(os.fspath(json.loads(Request.decode(request).payload)["cwd"]))
+    starts = [Path(native(name)) for name in named if name]
+    for start in itertools.chain(starts, filter(None, map(in_main_worktree, starts))):
+        with contextlib.suppress(ValueError, OSError):
+            if root := find_root(start):
+                return root
     return None
 
 

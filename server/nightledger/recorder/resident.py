@@ -1,4 +1,4 @@
-"""The resident recorder: a Recorder kept warm behind a Unix socket, watching between events."""
+"""The resident recorder: a Recorder kept warm behind a socket, watching between events."""
 
 import contextlib
 import gc
@@ -15,7 +15,7 @@ from pathlib import Path
 
 from nightledger import __version__
 from nightledger.agents.registry import HOOKED
-from nightledger.recorder import client, remote, sessions
+from nightledger.recorder import channel, client, remote, sessions
 from nightledger.recorder.intake import Nudge
 from nightledger.recorder.log import log_failure
 from nightledger.recorder.recorder import Recorder
@@ -24,7 +24,6 @@ from nightledger.recorder.state import OpenSession
 from nightledger.recorder.update_hooks import update_hooks
 from nightledger.recorder.wire import COMMAND, Request
 from nightledger.system import processes
-from nightledger.system.descriptors import unix_socket
 from nightledger.system.files import keep_private, make_private_folder, signature_of
 from nightledger.system.locks import BusyError, locked
 from nightledger.system.wait_for_change import LONGEST_SLEEP_SECONDS, ChangeWaiter, start_waiter
@@ -36,15 +35,13 @@ IDLE_EXIT_SECONDS = 30 * 60
 # A burst of changes is recorded once it has paused, or has gone on for the longer time.
 _QUIET_SECONDS, _BURST_SECONDS = 0.4, 5.0
 _JOB_POLL_SECONDS, _TURN_POLL_SECONDS, _IDLE_POLL_SECONDS = 0.1, 1.0, 5.0
-_READ_SECONDS = 2.0
 _HANDOVER_TRIES, _HANDOVER_PAUSE_SECONDS = 20, 0.05
 
 
 def serve(root: Path, nudge: Nudge) -> None:
-    address = Path(os.fsdecode(client.socket_path(os.fsencode(root))))
+    address = channel.address_of(root)
     make_private_folder(address.parent)
     keep_private(address.parent)
-    # Binding by a relative name gets round the limit on a socket address's length.
     os.chdir(address.parent)
     # The lock's holder may be on its way out. One that answers is not, and to wait for it would
     # be to take over after `nightledger stop`.
@@ -67,11 +64,7 @@ class _Resident:
     def __init__(self, root: Path, address: Path, nudge: Nudge) -> None:
         self._root, self._address = root, address
         self._recorder = Recorder(root, watch=True, nudge=nudge)
-        address.unlink(missing_ok=True)
-        self._listener = unix_socket()
-        self._listener.bind(address.name)
-        keep_private(address)
-        self._listener.listen(128)
+        self._listener = channel.Listener(root)
         self._identity = self._whereabouts()
         self._running = True
         self._last_request = time.monotonic()
@@ -96,7 +89,7 @@ class _Resident:
             journal = self._recorder.journal
             watcher = journal and journal.finder.watcher
             # During a burst the watcher is only asked now and then, however many events it has.
-            sources: list[socket.socket | Watcher | ChangeWaiter] = [
+            sources: list[channel.Listener | Watcher | ChangeWaiter] = [
                 self._listener,
                 *([self._waiter] if self._waiter else []),
                 *([watcher] if watcher and not self._burst else []),
@@ -117,12 +110,12 @@ class _Resident:
 
     def stop(self) -> None:
         self._running = False
-        with contextlib.suppress(OSError), unix_socket() as waker:
-            waker.connect(self._address.name)
+        self._listener.wake()
 
     def close(self) -> None:
         if self._whereabouts()[0] == self._identity[0]:
-            self._address.unlink(missing_ok=True)
+            with contextlib.suppress(OSError):
+                self._address.unlink()
         self._listener.close()
         if self._waiter:
             self._waiter.close()
@@ -131,12 +124,10 @@ class _Resident:
         self._recorder.close()
 
     def _answer(self) -> None:
-        connection = self._listener.accept()[0]
+        connection = self._listener.accept()
         with connection, contextlib.suppress(OSError):
-            connection.settimeout(_READ_SECONDS)
-            root, _, data = b"".join(iter(lambda: connection.recv(1 << 20), b"")).partition(b"\0")
-            if data and root == os.fsencode(self._root):
-                connection.sendall(self._handle(data, partial(_send_early, connection)))
+            if request := self._listener.request_from(connection):
+                connection.sendall(self._handle(request, partial(_send_early, connection)))
         self._last_request = time.monotonic()
         self._next_check = min(self._next_check, self._last_request + self._poll_seconds())
 

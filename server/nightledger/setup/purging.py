@@ -1,14 +1,13 @@
 """Delete all that is kept for a project. What another project needs stays."""
 
 import contextlib
-import os
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
 from nightledger.ledger.keys import signing_path
 from nightledger.ledger.tips import Tips, all_roots
-from nightledger.recorder import client, spool_files
+from nightledger.recorder import channel, spool_files
 from nightledger.system.folders import data_folder, state_folder
 from nightledger.vault.keychain import ATTENDED_SECONDS, SERVICE
 from nightledger.vault.keys import clear_keychain
@@ -50,7 +49,7 @@ def purge(planned: Purge) -> list[str]:
         for folder in (ledger.parent, *spool_files.folders(root, None)):
             _delete(folder)
         Tips(root, ledger).forget()
-        address = Path(os.fsdecode(client.socket_path(os.fsencode(root))))
+        address = channel.address_of(root)
         for path in address.parent.glob(f"{address.name}*"):
             path.unlink(missing_ok=True)
     if planned.whole_store:

@@ -7,7 +7,7 @@ HAS_INOTIFY = sys.platform == "linux"
 CAN_WATCH = sys.platform != "win32"
 # Linux's keychains are reached through D-Bus.
 KEYCHAIN_NEEDS_BUS = sys.platform == "linux"
-# Python has no Unix sockets on Windows, so there each hook does its own work.
+# Python has no Unix sockets on Windows.
 HAS_UNIX_SOCKETS = sys.platform != "win32"
 # On Windows, who may open a file is decided by the list that it inherits from its folder.
 HAS_MODES = sys.platform != "win32"
@@ -20,3 +20,5 @@ VITAL_VARIABLES = (
     if sys.platform == "win32"
     else ()
 )
+# CREATE_NO_WINDOW: a console of its own, and hidden, outlives the agent's and is shared with git.
+NO_WINDOW = 0x08000000 if sys.platform == "win32" else 0

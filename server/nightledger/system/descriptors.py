@@ -1,4 +1,4 @@
-"""The sockets and pipes that a resident recorder waits on. Windows has neither."""
+"""The sockets and pipes that a resident recorder waits on. Windows does without."""
 
 import errno
 import os

@@ -4,11 +4,14 @@ import contextlib
 import os
 import stat
 import sys
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
 # The observer passes over names with this prefix, so a half-written file is never a change.
 TEMPORARY_PREFIX = ".nightledger-tmp-"
+
+_REPLACE_PAUSES = (0.01, 0.05, 0.2, 0.5, 1.0) if sys.platform == "win32" else ()
 
 Signature = tuple[int, int, int, int, int]
 
@@ -88,11 +91,20 @@ def write_atomically(path: Path, data: bytes, mode: int = 0o600, *, durable: boo
                 os.fchmod(file.fileno(), mode)
             if durable:
                 os.fsync(file.fileno())
-        os.replace(temporary, path)
+        _replace(temporary, path)
     except BaseException:
         with contextlib.suppress(OSError):
             temporary.unlink()
         raise
+
+
+def _replace(source: Path, target: Path) -> None:
+    """Windows refuses while another program has the file open, which is mostly for a moment."""
+    for pause in _REPLACE_PAUSES:
+        with contextlib.suppress(PermissionError):
+            return os.replace(source, target)
+        time.sleep(pause)
+    return os.replace(source, target)
 
 
 def rewrite(path: Path, data: bytes) -> None:
@@ -109,6 +121,11 @@ def read_regular(path: Path | str, limit: int) -> bytes | None:
         descriptor = open_descriptor(path, os.O_RDONLY | _NEVER_WAIT)
     except (FileNotFoundError, NotADirectoryError):
         return None
+    except PermissionError:
+        # That is all that Windows says of a folder.
+        if os.path.isdir(path):
+            return None
+        raise
     try:
         status = os.fstat(descriptor)
         if not stat.S_ISREG(status.st_mode):

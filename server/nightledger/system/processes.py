@@ -11,6 +11,8 @@ import psutil
 
 Identity = tuple[int, float]
 
+# On Windows and macOS, psutil passes on some of the system's own errors.
+_UNKNOWN = (psutil.Error, OSError, ValueError)
 _SHELLS = frozenset({"sh", "bash", "dash", "zsh", "fish", "pwsh", "powershell", "cmd"})
 _RUNS_A_LINE = re.compile(r"-l?c|-command|/c", re.IGNORECASE)
 
@@ -19,7 +21,7 @@ def identify(pid: int) -> Identity | None:
     try:
         process = psutil.Process(pid)
         return None if process.status() == psutil.STATUS_ZOMBIE else _identity(process)
-    except (psutil.Error, ValueError):
+    except _UNKNOWN:
         return None
 
 
@@ -30,7 +32,7 @@ def is_alive(identity: Identity) -> bool:
 
 def behind_shells(pid: int) -> Identity | None:
     """The program that started a hook: the first of its ancestors that is no `sh -c`."""
-    with contextlib.suppress(psutil.Error, ValueError):
+    with contextlib.suppress(*_UNKNOWN):
         process: psutil.Process | None = psutil.Process(pid)
         while process and _runs_a_line(process):
             process = process.parent()
@@ -41,7 +43,7 @@ def behind_shells(pid: int) -> Identity | None:
 def ancestors(pid: int) -> set[int]:
     try:
         return {pid, *(parent.pid for parent in psutil.Process(pid).parents())}
-    except psutil.Error:
+    except _UNKNOWN:
         return {pid}
 
 
@@ -67,7 +69,7 @@ def left_running(folder: Path, since: float, agent: int | None, hook: int) -> li
     ours = ancestors(hook) | {os.getpid()}
     found: dict[int, tuple[Identity, int]] = {}
     for pid in set(psutil.pids()) - ours:
-        with contextlib.suppress(psutil.Error):
+        with contextlib.suppress(*_UNKNOWN):
             process = psutil.Process(pid)
             identity = _identity(process)
             if identity[1] >= since and Path(process.cwd()).is_relative_to(folder):
@@ -79,7 +81,7 @@ def left_running(folder: Path, since: float, agent: int | None, hook: int) -> li
 def any_inherited(variable: str, value: str, since: float) -> bool:
     """Whether a process that began after `since` has this in its environment."""
     for process in psutil.process_iter():
-        with contextlib.suppress(psutil.Error):
+        with contextlib.suppress(*_UNKNOWN):
             if _identity(process)[1] >= since and process.environ().get(variable) == value:
                 return True
     return False
@@ -94,8 +96,11 @@ def lower_priority() -> None:
 
 
 def _runs_a_line(process: psutil.Process) -> bool:
-    is_shell = process.name().lower().removesuffix(".exe") in _SHELLS
-    return is_shell and any(map(_RUNS_A_LINE.fullmatch, process.cmdline()))
+    name = process.name().lower().removesuffix(".exe")
+    if sys.platform == "win32" and name in ("python", "nightledger"):
+        # There, an environment's programs are starters that stay until the real one has ended.
+        return any(word == "hook" or word.endswith("client.py") for word in process.cmdline())
+    return name in _SHELLS and any(map(_RUNS_A_LINE.fullmatch, process.cmdline()))
 
 
 def _identity(process: psutil.Process) -> Identity:

@@ -1,9 +1,12 @@
 """Which folder is the project."""
 
 import contextlib
+import os
+import re
 from pathlib import Path
 
 from nightledger.names import SETTINGS_FILE
+from nightledger.system.files import read_regular
 from nightledger.system.folders import name_for, state_folder
 from nightledger.system.spelling import as_on_disk
 
@@ -28,6 +31,16 @@ def repository_top(folder: str) -> str | None:
     with contextlib.suppress(OSError, ValueError, RuntimeError):
         real = Path(folder).resolve()
         return next((str(top) for top in (real, *real.parents) if (top / ".git").exists()), None)
+    return None
+
+
+def in_main_worktree(folder: Path) -> Path | None:
+    """For a folder in a linked worktree: the same place in the repository's first one."""
+    with contextlib.suppress(OSError, ValueError):
+        top = repository_top(str(folder))
+        link = os.fsdecode(read_regular(f"{top}/.git", 4096) or b"") if top else ""
+        if top and (main := re.match(r"gitdir: (.*)/\.git/worktrees/", link)):
+            return Path(top, main[1], folder.resolve().relative_to(top)).resolve()
     return None
 
 

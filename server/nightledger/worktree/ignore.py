@@ -55,7 +55,7 @@ class IgnoreRules:
         self._index = index
         listed = self._git.ask("ls-files", "-z", "--cached", "--ignored", "--exclude-standard")
         paths = [Path(path) for path in (listed or "").split("\0") if path]
-        forced = frozenset(str(part) for path in paths for part in (path, *path.parents))
+        forced = frozenset(part.as_posix() for path in paths for part in (path, *path.parents))
         changed, self.forced = forced != self.forced, forced
         return changed
 
@@ -102,6 +102,9 @@ class IgnoreRules:
     def _is_new(self, source: str, pattern: str) -> bool:
         repository = self._project.repository
         path = os.path.normpath((repository.top if repository else self._project.root) / source)
+        if path not in self.files:
+            # On Windows, the observer's names for these files mix both separators.
+            path = next((name for name in self.files if os.path.normpath(name) == path), path)
         if self.trusted is None or path not in self.files:
             return False
         return pattern.strip() not in self.trusted.get(path, (None, ()))[1]

@@ -19,6 +19,7 @@ from typing import Any
 from nightledger.ledger.records import Entry, EntryKind, Tree, is_folder
 from nightledger.system.files import TEMPORARY_PREFIX, folders_above, write_atomically
 from nightledger.system.spelling import Speller, folded, ignores_case
+from nightledger.system.statuses import changed_ns
 from nightledger.worktree.contents import Contents
 from nightledger.worktree.entries import EntryReader, mode_text
 from nightledger.worktree.ignore import IgnoreRules
@@ -289,7 +290,7 @@ class Observer:
         elif entry := self._reader.read(path, status, known):
             _note(current, path, entry)
             if (known is None or known.kind in _OPAQUE) and _was_uncovered(current, path):
-                current.result.revealed[path] = status.st_ctime_ns > current.since_ns
+                current.result.revealed[path] = changed_ns(status) > current.since_ns
         elif known:
             current.result.found[path] = None
 
