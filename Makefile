@@ -1,10 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint .ci/constraints.txt
+INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --prefer-binary --constraint .ci/constraints.txt
 PYTEST := $(BIN)/pytest -n auto --maxprocesses 8 --dist worksteal
 NODE_MODULES := vscode-client/node_modules/.package-lock.json
 
-.PHONY: demo quick test lint bench fuzz vsix dist
+.PHONY: demo quick test platforms lint bench fuzz vsix dist
 
 demo: .venv/installed
 	@$(BIN)/nightledger demo
@@ -14,6 +14,11 @@ quick: .venv/dev
 
 test: .venv/dev
 	$(PYTEST)
+
+platforms: .venv/dev
+	.ci/install-rigs
+	$(PYTEST) -m heavy
+	NIGHTLEDGER_WATCHER=watchfiles $(BIN)/python -m tests.harness.folding_disk -n auto tests/scenarios
 
 lint: .venv/dev
 	$(BIN)/ruff check .

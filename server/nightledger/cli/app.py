@@ -32,6 +32,7 @@ from nightledger.cli import (
     walking,
 )
 from nightledger.errors import NightledgerError, describe
+from nightledger.system.abilities import HAS_POSIX_SHELL
 
 _PANELS: dict[str, Sequence[Callable[..., None]]] = {
     "Daily": (
@@ -148,7 +149,9 @@ def spread_lists(arguments: Sequence[str]) -> list[str]:
 def run(arguments: Sequence[str]) -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+            # On Windows, a pipe would get the code page.
+            encoding = None if HAS_POSIX_SHELL else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
     try:
         create_app(next(iter(arguments), None))(spread_lists(arguments), prog_name="nightledger")
     except Exception as error:

@@ -4,11 +4,13 @@ import os
 from pathlib import Path
 from urllib.parse import unquote_to_bytes, urlsplit
 
+from nightledger.system.shell_paths import native
+
 
 def to_path(uri: str) -> Path | None:
     parts = urlsplit(uri)
     is_local = parts.scheme == "file" and parts.path.startswith("/") and "%00" not in parts.path
-    return Path(os.fsdecode(unquote_to_bytes(parts.path))) if is_local else None
+    return Path(native(os.fsdecode(unquote_to_bytes(parts.path)))) if is_local else None
 
 
 def path_or_uri(text: str) -> Path:

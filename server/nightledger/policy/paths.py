@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from nightledger.policy.globs import composed, matches
 from nightledger.policy.subject import Location
+from nightledger.system.shell_paths import for_shell
 
 # A name that only a wildcard matches: `a/**` covers all in `a`, so naming `a` is a hit too.
 _ANY_CHILD = "/\x01"
@@ -32,7 +33,8 @@ def _prepared(
     globs: tuple[str, ...], home: str, ignores_case: bool
 ) -> tuple[re.Pattern[str], list[str], list[str], list[str]]:
     """A quick test that most paths fail, and the globs for inside, absolute and outside paths."""
-    home, *written = (composed(it.lower() if ignores_case else it) for it in (home, *globs))
+    given = (for_shell(home), *globs)
+    home, *written = (composed(it.lower() if ignores_case else it) for it in given)
     clues, rooted, anywhere = [], [], []
     for glob in written:
         sign, body = ("!", glob[1:]) if glob.startswith("!") else ("", glob)

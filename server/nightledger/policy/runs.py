@@ -9,6 +9,7 @@ from nightledger.policy.patterns import occurs
 from nightledger.policy.rules import Runs
 from nightledger.policy.subject import ShellLine, well_formed
 from nightledger.shell import Usage, Word, salvage, usage_of
+from nightledger.system.shell_paths import for_shell, native
 
 _ALL_IN_A_FOLDER = ("*", "**", ".*", "*.*")
 
@@ -65,7 +66,7 @@ def _place(path: str, line: ShellLine) -> str:
 def _targets(path: str) -> set[str]:
     """As written, and through the links on the way. A link at the very end is not followed."""
     folder, name = posixpath.split(well_formed(path).replace("\0", "?"))
-    real = posixpath.join(os.path.realpath(folder).replace(os.sep, "/"), name)
+    real = posixpath.join(for_shell(os.path.realpath(native(folder))), name)
     return {posixpath.normpath("/" + it.lstrip("/")).rstrip("/") for it in (path, real)}
 
 

@@ -262,8 +262,8 @@ def call_preview(
 
 def _shown(project: Project, checker: RuleChecker, subject: str) -> str:
     """A tool's subject for the ledger. A path is relative to the project, or to the home."""
-    if subject.startswith("/"):
+    if os.path.isabs(subject):
         home = os.path.expanduser("~")
-        outside = "~" + subject[len(home) :] if subject.startswith(f"{home}/") else subject
+        outside = "~" + subject[len(home) :] if subject.startswith(home + os.sep) else subject
         subject = project.relative(subject) or outside
     return preview(checker.conceal(subject))

@@ -12,6 +12,7 @@ from nightledger.recorder.journal import Journal
 from nightledger.recorder.new_record import NewFacts
 from nightledger.shell import Script, parse
 from nightledger.system.files import read_regular
+from nightledger.system.shell_paths import for_shell
 from nightledger.text import decode
 
 _MAX_WAITING = 64
@@ -96,7 +97,7 @@ class CheckRecorder:
         hooks = frozenset(path.rpartition("/")[2] for path in journal.state.guards)
         return read_checks(
             script,
-            ProjectFiles(str(journal.project.root), self._text_of, hooks),
+            ProjectFiles(for_shell(str(journal.project.root)), self._text_of, hooks),
             output=output,
             exit_code=exit_code,
             extra=journal.settings.tests.commands,

@@ -6,7 +6,7 @@ import os
 import time
 
 from nightledger.errors import NightledgerError, RefusedError
-from nightledger.recorder import client
+from nightledger.recorder import channel, client
 from nightledger.recorder.requests import Answer, RecorderCommand
 from nightledger.recorder.wire import COMMAND, Request
 from nightledger.worktree.project import Project
@@ -58,7 +58,7 @@ def _ask(project: Project, command: RecorderCommand, patience: float) -> Answer 
     payload = json.dumps(command.model_dump(exclude_defaults=True)).encode()
     request = Request(client.__file__, COMMAND, "", os.getpid(), 0, "", "", payload)
     try:
-        reply = client.exchange(os.fsencode(project.root), request.encode(), patience)
+        reply = channel.exchange(project.root, request.encode(), patience)
     except OSError:
         return None
     return Answer.model_validate(json.loads(reply[1:])) if reply[:1] == b"+" else None

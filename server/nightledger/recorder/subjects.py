@@ -16,6 +16,7 @@ from nightledger.policy.subject import ShellLine, Subject
 from nightledger.recorder.locations import Locator
 from nightledger.shell import Command, Script, parse, pipelines, programs
 from nightledger.system.project_root import repository_top
+from nightledger.system.shell_paths import for_shell, native
 
 # A call is parsed for the rules and then for the ledger.
 _parse = functools.lru_cache(maxsize=1)(parse)
@@ -28,7 +29,12 @@ _WRITES_IN_CODE = re.compile(r"(?<!stdout)(?<!stderr)\.write|write_?[fF]ile|\.du
 
 
 def parse_command(line: str, cwd: str | None) -> Script:
-    return _parse(line, cwd, repository_top, os.path.expanduser("~"))
+    return _parse(line, cwd and for_shell(cwd), _top_of, for_shell(os.path.expanduser("~")))
+
+
+def _top_of(folder: str) -> str | None:
+    top = repository_top(native(folder))
+    return top and for_shell(top)
 
 
 def subjects_of(event: Event, locator: Locator, cwd: str) -> list[Subject]:
@@ -59,12 +65,14 @@ def _subject(event: Event, locator: Locator, cwd: str) -> Subject:
     texts = tuple(_texts(tool.arguments))
     if (line := tool.command) is not None:
         script = parse_command(line, cwd)
+        start, home, root = map(for_shell, (cwd, locator.home, locator.root))
+        git_folder = locator.git_folder and for_shell(locator.git_folder)
         return Subject(
             Use.COMMAND,
             texts,
             lambda: locator.in_command(line, script, cwd),
             opened=lambda: locator.opened_by(script, cwd),
-            line=ShellLine(script, cwd, locator.home, locator.root, locator.git_folder),
+            line=ShellLine(script, start, home, root, git_folder),
             written=lambda: _written(line, script),
         )
     paths = list(_paths(tool))

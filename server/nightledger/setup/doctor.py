@@ -25,7 +25,7 @@ from nightledger.setup.hook_checks import REINSTALL, check_hooks
 from nightledger.setup.scope_check import scope_warning
 from nightledger.store.damage import check_contents
 from nightledger.store.store import Store
-from nightledger.system.abilities import HAS_MODES
+from nightledger.system.abilities import CAN_WATCH, HAS_MODES
 from nightledger.system.files import size_of
 from nightledger.vault.status import lost_key, vault_status
 from nightledger.worktree.project import Project
@@ -117,13 +117,15 @@ def _recorder(project: Project) -> Diagnosis:
     if answer is None and not may_be_resident():
         return Diagnosis(
             "recorder",
-            "off (NIGHTLEDGER_RESIDENT=0, or Windows), so each hook does the work itself",
+            "off (NIGHTLEDGER_RESIDENT=0), so each hook does the work itself",
         )
     if answer is None:
         fix = f"Make sure that XDG_STATE_HOME can hold a socket, and read {log_path(project)}."
         return Diagnosis(
             "recorder", "it does not start, so each hook does the work itself, slowly", fix
         )
+    if not CAN_WATCH:
+        return Diagnosis("recorder", f"version {answer.version} starts, and scans at each hook")
     if not answer.watching:
         fix = (
             "Raise fs.inotify.max_user_watches and max_user_instances, then run `nightledger stop`."

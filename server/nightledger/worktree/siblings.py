@@ -7,6 +7,7 @@ from pathlib import Path
 
 from nightledger.system.files import read_regular
 from nightledger.system.project_root import is_too_wide
+from nightledger.system.shell_paths import native
 from nightledger.worktree.project import Project
 
 _MAX_PATH_BYTES = 8192
@@ -39,7 +40,7 @@ def sibling_roots(project: Project) -> list[Path]:
 def root_around(path: str, roots: Iterable[Path]) -> Path | None:
     """The innermost, as one worktree may lie in another."""
     try:
-        real = Path(os.path.realpath(path))
+        real = Path(os.path.realpath(native(path)))
     except ValueError:
         return None
     return max(filter(real.is_relative_to, roots), key=lambda root: len(root.parts), default=None)

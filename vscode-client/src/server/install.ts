@@ -6,10 +6,11 @@ import * as path from "node:path";
 import { promisify } from "node:util";
 import * as vscode from "vscode";
 import { reasonOf } from "../text";
-import { dataFolder, findProgram, installedProgram } from "./locate";
+import { dataFolder, findProgram, installedProgram, ON_WINDOWS, programIn } from "./locate";
 
-const PYTHONS = ["python3", "python3.14", "python3.13", "python3.12", "python3.11", "python"];
-const IS_RECENT = "import sys; print(sys.version_info >= (3, 11))";
+const VERSIONED = ["python3.14", "python3.13", "python3.12", "python3.11"];
+const PYTHONS = ON_WINDOWS ? ["py", "python"] : ["python3", ...VERSIONED, "python"];
+const IF_RECENT = "import sys; sys.version_info >= (3, 11) and print(sys.executable)";
 const NO_PYTHON = "Nightledger needs Python 3.11 or later. Install that or uv, and try again.";
 
 export class Installer {
@@ -34,9 +35,6 @@ export class Installer {
   }
 
   private async carryOut(signal: AbortSignal): Promise<void> {
-    if (process.platform === "win32") {
-      throw new Error("Nightledger runs on Linux and macOS. On Windows, open the project in WSL.");
-    }
     const environment = path.join(dataFolder(), "environment");
     const link = installedProgram();
     await fs.mkdir(path.dirname(link), { recursive: true, mode: 0o700 });
@@ -44,12 +42,14 @@ export class Installer {
       await this.run(program, args, signal);
     }
     await fs.rm(link, { force: true });
-    await fs.symlink(path.join(environment, "bin/nightledger"), link);
+    // A link needs special rights on Windows. The program names its Python by its full path.
+    const program = programIn(environment, "nightledger");
+    await (ON_WINDOWS ? fs.copyFile(program, link) : fs.symlink(program, link));
   }
 
   private async steps(environment: string): Promise<[string, ...string[]][]> {
     const [wheel, uv, base] = [await this.wheel(), findProgram("uv"), await this.findPython()];
-    const python = path.join(environment, "bin/python");
+    const python = programIn(environment, "python");
     if (uv) {
       const create = ["venv", "--no-project", "--allow-existing", "--python", base ?? ">=3.11"];
       return [
@@ -61,7 +61,7 @@ export class Installer {
     const pip = ["-I", "-m", "pip", "install", "--no-input", "--disable-pip-version-check"];
     return [
       [base, "-I", "-m", "venv", environment],
-      [python, ...pip, wheel],
+      [python, ...pip, "--prefer-binary", wheel],
       // pip takes a wheel of the same version for installed already.
       [python, ...pip, "--force-reinstall", "--no-deps", wheel],
     ];
@@ -70,8 +70,9 @@ export class Installer {
   private async findPython(): Promise<string | undefined> {
     for (const python of PYTHONS.map(findProgram)) {
       if (!python) continue;
-      const isRecent = await this.run(python, ["-I", "-c", IS_RECENT]).catch(() => "");
-      if (isRecent.trim() === "True") return python;
+      // It names itself, as `py` only starts another.
+      const named = await this.run(python, ["-I", "-Xutf8", "-c", IF_RECENT]).catch(() => "");
+      if (named.trim()) return named.trim();
     }
     return undefined;
   }

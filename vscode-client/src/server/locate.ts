@@ -5,6 +5,9 @@ import * as os from "node:os";
 import * as path from "node:path";
 import * as vscode from "vscode";
 
+export const ON_WINDOWS = process.platform === "win32";
+const SUFFIX = ON_WINDOWS ? ".exe" : "";
+
 /** The server's own data folder. Hooks name the environment in it, so it must outlive updates. */
 export function dataFolder(): string {
   const named = process.env.XDG_DATA_HOME ?? "";
@@ -12,15 +15,19 @@ export function dataFolder(): string {
   return path.join(base, "nightledger");
 }
 
-/** A link that the installer makes last, in a folder that holds nothing else. */
+/** A link, or on Windows a copy, that the installer makes last, in a folder that holds nothing else. */
 export function installedProgram(): string {
-  return path.join(dataFolder(), "bin/nightledger");
+  return path.join(dataFolder(), "bin", `nightledger${SUFFIX}`);
+}
+
+export function programIn(environment: string, name: string): string {
+  return path.join(environment, ON_WINDOWS ? "Scripts" : "bin", name + SUFFIX);
 }
 
 export function findServer(): string | undefined {
   const named = vscode.workspace.getConfiguration("nightledger").get("path", "").trim();
   if (!named) return findProgram("nightledger") ?? [installedProgram()].find(isProgram);
-  const file = named.replace(/^~(?=\/)/, os.homedir());
+  const file = named.replace(/^~(?=[/\\])/, os.homedir());
   if (!path.isAbsolute(file) || !isProgram(file)) {
     throw new Error(`The setting nightledger.path is not the full path of a program: ${named}`);
   }
@@ -32,7 +39,7 @@ export function findProgram(name: string): string | undefined {
   const usual = [path.join(os.homedir(), ".local/bin"), "/opt/homebrew/bin", "/usr/local/bin"];
   return [...(process.env.PATH ?? "").split(path.delimiter), ...usual]
     .filter((folder) => path.isAbsolute(folder))
-    .map((folder) => path.join(folder, name))
+    .map((folder) => path.join(folder, name + SUFFIX))
     .find(isProgram);
 }
 
