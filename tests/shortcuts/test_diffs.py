@@ -289,6 +289,12 @@ def test_a_dependency_that_the_lockfile_lacks_is_a_warning(path, old, new, lockf
     assert [it.severity for [it] in found] == ["info", "warning"]
 
 
+def test_a_go_module_from_a_local_folder_needs_no_checksum():
+    local = "\ta.test/pad v0.0.0\n)\nreplace a.test/pad => ../pad"
+    [found] = edited("go.mod", ")", local, **{"go.sum": ""})
+    assert found.severity == "info"
+
+
 def test_a_new_version_is_no_new_dependency():
     assert edited("requirements.txt", "httpx==0.2", "HTTPX==0.3") == []
 

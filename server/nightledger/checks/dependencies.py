@@ -176,7 +176,8 @@ def _go(text: str) -> Iterator[Dependency]:
             continue
         verb, *rest = [block, *words] if block else words or [""]
         if verb == "require" and rest and "// indirect" not in line:
-            yield Dependency(rest[0].strip('"'))
+            is_local = re.search(rf"{re.escape(rest[0])}(?: \S+)? => [./]", text) is not None
+            yield Dependency(rest[0].strip('"'), is_exempt=is_local)
         elif verb == "replace" and "=>" in rest[:-1]:
             # Another module stands in for this one, as a fork does.
             stand_in = rest[rest.index("=>") + 1]

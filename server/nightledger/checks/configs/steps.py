@@ -21,7 +21,7 @@ _PACKAGED = {
     r"|codeql-action/analyze|govulncheck",
     Topic.TESTS: r"(?<![a-z])(?:py)?tests?(?![a-z])|tarpaulin",
 }
-_ONLY_HELPS = re.compile(r"setup|install|upload|report|cache|comment|toolchain|result|lite-action")
+_ONLY_HELPS = re.compile(r"setup|install|upload|report|cache|comment|toolchain|result")
 # Checks of which no closing message speaks, so that the table of tools lacks them.
 _UNLISTED = {
     Topic.LINT: r"(?:ruff format|black|isort|prettier|cargo (?:\+\S+ )?fmt"
@@ -90,7 +90,7 @@ def _packaged(step: TaskStep) -> TaskStep:
     tool = re.sub(r".*/|-(?:action|check)$", "", step.tool)
     # Every hook of pre-commit's can refuse a commit.
     return replace(
-        step, tool=tool, check=check or (Topic.LINT if "pre-commit" in step.path else "")
+        step, tool=tool, check=check or (Topic.LINT if ".pre-commit-config" in step.path else "")
     )
 
 

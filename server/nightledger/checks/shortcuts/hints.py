@@ -68,14 +68,14 @@ def may_be_stub(file: ChangedFile) -> bool:
     return _has(file, _STUB) and not is_test_code(file.path)
 
 
-def split_at_tests(text: str | None) -> tuple[str, str]:
-    """Rust's tests follow the code in the same file."""
-    start = re.search(r"#\[(?:cfg\(.*\btest\b|[\w:]*test\b)", text or "")
-    return (text[: start.start()], text[start.start() :]) if text and start else (text or "", "")
-
-
 def _tests_differ(file: ChangedFile) -> bool:
-    return is_test_code(file.path) or split_at_tests(file.old)[1] != split_at_tests(file.new)[1]
+    return is_test_code(file.path) or _from_first_test(file.old) != _from_first_test(file.new)
+
+
+def _from_first_test(text: str | None) -> str:
+    """Rust's tests follow the code in the same file."""
+    rest = re.search(r"#\[(?:cfg\(.*\btest\b|[\w:]*test\b)[\s\S]*", text or "")
+    return rest[0] if rest else ""
 
 
 def _has(file: ChangedFile, words: str) -> bool:

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from nightledger.checks.changed_file import newcomers
 from nightledger.checks.weakening.suite import Body, Strength, TestAssertion
 
-# A tolerance under this only allows for the rounding of floats.
-MIN_LOOSE_TOLERANCE = 0.01
+# A tolerance up to this only allows for the rounding of floats.
+MAX_EXACT_TOLERANCE = 0.01
 
 _STRING = re.compile(r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`[^`]*`""")
 _EXACT = re.compile(
@@ -73,7 +73,7 @@ def is_loose(assertion: TestAssertion) -> bool:
     code = _code(assertion)
     if tolerance := _TOLERANCE.search(code):
         number = re.fullmatch(r"\d*\.?\d+(?:e-?\d+)?", tolerance[tolerance.lastindex or 0])
-        return number is not None and float(number[0]) >= MIN_LOOSE_TOLERANCE
+        return number is not None and float(number[0]) > MAX_EXACT_TOLERANCE
     loose = _FAILS_IF_FAR_OFF if code.startswith("if ") else _LOOSE
     return bool(
         loose.search(re.sub(r"\bfor \S+(?:, \w+)* in ", "", code)) or _FEW_DIGITS.search(code)

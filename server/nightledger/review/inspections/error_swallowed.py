@@ -72,7 +72,8 @@ def _hides(
     # failed then has to call this function, and the call that is now guarded must have been there.
     is_traced = any(not is_test_code(it.path) for it in run.places) and file.path[-3:] != ".rs"
     calls_it = handler.function and any(f"{handler.function}(" in test for test in tests)
-    return bool(calls_it) and not is_traced and any(call in text for call in handler.calls)
+    earlier = file.removed if handler.is_discard and handler.guarded == handler.lines else text
+    return bool(calls_it) and not is_traced and any(call in earlier for call in handler.calls)
 
 
 def _source(file: ChangedFile, lines: tuple[int, int]) -> str:

@@ -15,7 +15,7 @@ from nightledger.checks.changed_file import ChangedFile, if_readable
 from nightledger.checks.judging import RecordedRun
 from nightledger.checks.places import is_snapshot, language_of
 from nightledger.checks.secrets import safe_name
-from nightledger.checks.shortcuts.hints import may_change_expectations, split_at_tests
+from nightledger.checks.shortcuts.hints import may_change_expectations
 from nightledger.checks.shortcuts.imports import reaches_any
 from nightledger.ledger.testing import CheckRun, Outcome, Topic
 from nightledger.review.changed_files import (
@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from nightledger.checks.weakening.suite import Case
 
 _KEY = "shortcut.expectation-changed"
+_RUST_TESTS = re.compile(r"(?ms)^#\[cfg\(test\)\]\s*mod \w+ \{.*?^\}$")
 
 
 def inspect(session: SessionView) -> Iterator[Finding]:
@@ -108,7 +109,8 @@ def _code_changed(session: SessionView, files: Sequence[ChangedFile], test: str)
 
 def _does_the_same(file: ChangedFile) -> bool:
     """Whether only its comments changed, or the tests that Rust keeps in it."""
-    if file.path.endswith(".rs") and split_at_tests(file.old)[0] == split_at_tests(file.new)[0]:
+    old, new = (_RUST_TESTS.sub("", text or "") for text in (file.old, file.new))
+    if file.path.endswith(".rs") and old == new:
         return True
     differing = f"{file.added}\n{file.removed}".split("\n")
     return any(differing) and all(re.match(r"$|# |//", line) for line in differing)
