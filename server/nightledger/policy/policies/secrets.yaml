@@ -1,4 +1,4 @@
-# The formats are those that the vendors publish. Previews in the ledger are redacted with them too.
+# Tokens are known by their vendors' prefixes. Previews in the ledger are redacted with these too.
 version: 1
 description: Access tokens, keys and passwords, known by their form or by where they stand
 rules:
