@@ -152,3 +152,13 @@ def test_tests_that_passed_on_the_branch_still_count_after_leaving_it(quick):
     agent.stop("All tests pass.").end()
 
     quick.debrief().assert_clean()
+
+
+def test_what_was_rolled_back_is_not_accepted_with_the_rest_of_its_session(quick):
+    night(quick, WRITE)
+    quick.run("rollback", "--apply")
+    quick.run("accept", "--all")
+
+    quick.run("rollback", "--undo", "--apply")
+
+    assert places(quick) == [(UNCLAIMED, "src/app.py", None)]

@@ -12,10 +12,11 @@ import os
 import pickle
 import shutil
 import sys
+from functools import cached_property
 from pathlib import Path
 from typing import Any, cast
 
-from nightledger.ledger.keys import has_usable_key, load_keys
+from nightledger.ledger.keys import Keys, has_usable_key, load_keys
 from nightledger.system.files import make_private_folder, write_atomically
 
 # Fewer records than this are read as quickly as a cache.
@@ -56,7 +57,7 @@ class Cache:
         try:
             with self._path(name).open("rb") as file:
                 seal, body = file.read(_SEAL_CHARS), file.read()
-            if has_usable_key() and hmac.compare_digest(seal, _seal(name, body)):
+            if self._keys and hmac.compare_digest(seal, _seal(self._keys, name, body)):
                 return _DataOnly(io.BytesIO(body)).load()
         except (OSError, pickle.UnpicklingError):
             pass
@@ -64,21 +65,25 @@ class Cache:
 
     def save(self, name: str, value: object) -> None:
         with contextlib.suppress(OSError):
-            if has_usable_key() and self._folder.parent.is_dir():
+            if self._keys and self._folder.parent.is_dir():
                 body = pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
                 make_private_folder(self._folder)
-                write_atomically(self._path(name), _seal(name, body) + body)
+                write_atomically(self._path(name), _seal(self._keys, name, body) + body)
 
     def clear(self) -> None:
         shutil.rmtree(self._folder, ignore_errors=True)
+
+    @cached_property
+    def _keys(self) -> Keys | None:
+        return load_keys() if has_usable_key() else None
 
     def _path(self, name: str) -> Path:
         return self._folder / hashlib.sha256(ascii(name).encode()).hexdigest()[:20]
 
 
-def _seal(name: str, body: bytes) -> bytes:
+def _seal(keys: Keys, name: str, body: bytes) -> bytes:
     covered = b"cache" + _INSTALLATION + hashlib.sha256(body).digest() + ascii(name).encode()
-    return load_keys().digest(covered).encode()
+    return keys.digest(covered).encode()
 
 
 class _DataOnly(pickle.Unpickler):

@@ -1,6 +1,7 @@
 """A worktree's ledger, contents and sessions. It keeps up with a growing ledger at little cost."""
 
 import contextlib
+import functools
 from collections.abc import Iterable
 from datetime import datetime
 
@@ -21,6 +22,8 @@ from nightledger.worktree.contents import Contents
 from nightledger.worktree.project import Project
 from nightledger.worktree.refs import ref_files
 from nightledger.worktree.shelves import Shelves
+
+_AUDITS_PER_PARSE = 10
 
 
 class Store(LedgerQueries):
@@ -95,18 +98,22 @@ class Store(LedgerQueries):
         last, kept = self.last_seq, KeptAudits(self.cache, self._amendments)
         is_sound = self.chain.state is ChainState.INTACT
         waiting, to_keep = [], []
-        for name in dict.fromkeys(sessions):
+        record_at = functools.cache(self._record_at)
+        names = dict.fromkeys(sessions)
+        # A record is parsed once, but may go into every audit.
+        worth = cache.WORTH_KEEPING / max(len(names) / _AUDITS_PER_PARSE, 1)
+        for name in names:
             is_new = name not in self._audits
             audit = self._audits.setdefault(name, SessionAudit(name))
             if audit.last_seq >= last or not self._reader.has_session(name):
                 continue
             start = self.start_of(name)
-            may_be_kept = is_new and is_sound and last - start >= cache.WORTH_KEEPING
+            may_be_kept = is_new and is_sound and last - start >= worth
             found = kept.load(name, start) if may_be_kept else None
-            if found and found[1] == self._record_at(found[1].seq):
+            if found and found[1] == record_at(found[1].seq):
                 audit = self._audits[name] = found[0]
             waiting.append((first := max(audit.last_seq + 1, start), audit))
-            if may_be_kept and last - first >= cache.WORTH_KEEPING:
+            if may_be_kept and last - first >= worth:
                 to_keep.append((audit, start))
         if waiting:
             feed_together(waiting, self.records(min(first for first, _ in waiting)))
