@@ -5,7 +5,7 @@ from collections.abc import Iterator, Set
 from nightledger.audit.attribution import Attribution, FileHistory, FileState
 from nightledger.audit.line_history import Mark
 from nightledger.facts.paths import is_named
-from nightledger.ledger.records import Review
+from nightledger.ledger.records import Origin, Review
 
 
 class Reviews:
@@ -62,6 +62,10 @@ class Reviews:
         is_elsewhere = not any(mark.agents for mark, _ in history.now.marks())
         is_wide = review.seqs or review.sessions or is_elsewhere
         states = history.states() if is_wide else [history.now]
+        if not review.seqs and history.last and history.last.origin == Origin.ROLLBACK:
+            # Nobody has kept what was rolled back, unless a commit still holds it.
+            kept = self._attribution.kept
+            states = [history.now, *(it for it in states if it.entry and it.entry.id in kept)]
         marks = {mark for state in states for mark, _ in state.marks()}
         # These leave no net change since the first record, but may differ from a branch's base.
         for line in history.now.lines or ():
