@@ -28,7 +28,8 @@ def ignores_case(folder: Path | str) -> bool:
 def as_on_disk(path: str) -> str:
     """An absolute path, with each part of it that exists spelled as its folder lists it."""
     drive, rest = os.path.splitdrive(path)
-    top = drive + os.sep
+    # Editors write the drive in lower case.
+    top = (drive.upper() if len(drive) == 2 else drive) + os.sep
     return top + Speller(top).of(rest.replace(os.sep, "/").lstrip("/")).replace("/", os.sep)
 
 

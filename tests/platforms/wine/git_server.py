@@ -15,7 +15,8 @@ PORT = 8401
 
 
 def on_linux(text: str) -> str:
-    return text.replace("Z:", "").replace("\\", "/") if re.search(r"Z:[\\/]", text) else text
+    path, drives = re.subn(r"\b[Zz]:(?=[\\/])", "", text)
+    return path.replace("\\", "/") if drives else text
 
 
 class Git(socketserver.StreamRequestHandler):
