@@ -42,9 +42,9 @@ const [url, browser] = await Promise.all([
 ]);
 const page = await browser.newPage({ viewport: { width: 1440, height: 900 }, locale: "en-GB" });
 page.setDefaultTimeout(plan.patience * 1000);
-await page.goto(`${url}?folder=${encodeURIComponent(plan.folder)}`);
+await page.goto(`${url}?folder=${encodeURIComponent(plan.folder)}`, { waitUntil: "commit" });
 
-/** A selector that starts with "page:" is looked for in the debrief's web view. */
+/** A selector that starts with "page:" is looked for in the web view. */
 function find(selector, text) {
   const inner = /^page:(.*)/.exec(selector)?.[1];
   const frame = page.frameLocator("iframe.webview").frameLocator("#active-frame");
@@ -57,6 +57,11 @@ const actions = {
   vanish: (selector, text) => find(selector, text).first().waitFor({ state: "hidden" }),
   texts: (selector) => find(selector).allInnerTexts(),
   click: (selector, text) => find(selector, text).first().click(),
+  hover: (selector, text) => find(selector, text).first().hover(),
+  reload: async () => void (await page.reload({ waitUntil: "commit" })),
+  // As a typist does, which is when the editor saves by itself.
+  pause: (milliseconds) => page.waitForTimeout(Number(milliseconds)),
+  screenshot: async (file) => void (await page.screenshot({ path: file })),
   fill: (selector, value) => find(selector).fill(value),
   press: (keys) => page.keyboard.press(keys),
   type: (text) => page.keyboard.type(text),

@@ -21,6 +21,8 @@ STATUS = '[id="nightledger.nightledger.status"]'
 PROBLEM = ".markers-panel .monaco-list-row"
 TOAST = ".notification-toast"
 ROW = ".sidebar .monaco-list-row"
+LENS = ".codelens-decoration a"
+TAB = ".tab.active"
 ANSWER = ".interactive-response"
 CHOICE = ".quick-input-list .monaco-list-row"
 _INPUT = ".quick-input-box input"
@@ -51,7 +53,7 @@ def package(target: Path) -> Path:
 class VSCode:
     """`with VSCode(project, profile) as editor:` opens the project, which is not trusted yet."""
 
-    def __init__(self, project: Project, profile: Path) -> None:
+    def __init__(self, project: Project, profile: Path, settings: dict | None = None) -> None:
         argv = [*tools.unshare("--net"), tools.program("node", "install Node.js")]
         plan = {
             "ip": tools.ip(),
@@ -64,7 +66,7 @@ class VSCode:
             "patience": HANG,
         }
         (profile / "data/User").mkdir(parents=True)
-        (profile / "data/User/settings.json").write_text(json.dumps(_SETTINGS))
+        (profile / "data/User/settings.json").write_text(json.dumps(_SETTINGS | (settings or {})))
         shutil.copytree(Path(__file__).with_name("chat_model"), profile / "extensions/chat-model")
         # The editor takes its PATH from a login shell.
         (project.home.path / ".profile").write_text(f"PATH={shlex.quote(project.env['PATH'])}\n")

@@ -81,6 +81,24 @@ async def test_what_changed_after_it_was_shown_is_not_accepted(project, agent):
         assert editor.lines(FILE) == [(2, 2), (6, 6)]
 
 
+async def test_a_change_that_either_of_two_sessions_made_is_accepted_once(project, agent):
+    project.new_agent().start().prompt().begin_bash("python -c pass")
+    agent.bash(f"python -c \"open('{FILE}', 'a').write('x = 1')\"")
+    async with editing(project) as editor:
+        assert editor.statuses[-1].text == "1 finding"
+        await editor.run("acceptHunk", path=FILE, line=13)
+        assert editor.statuses[-1].text == "clean"
+
+
+async def test_a_command_that_names_its_file_can_be_trusted_from_then_on(project, agent):
+    for name in "abc":
+        agent.bash(f"echo x > src/{name}.txt")
+    async with editing(project) as editor:
+        await editor.fix("src/a.txt", 1, "Always trust a command")
+        agent.bash("echo x > src/d.txt")
+    assert project.debrief().origins["src/d.txt"] == "edit"
+
+
 async def test_every_kind_of_change_has_a_way_out(project):
     project.write("src/logo.png", b"\x89PNG\0old")
     project.commit()

@@ -26,7 +26,8 @@ interface Git {
   getAPI(version: 1): { repositories: Repository[]; onDidOpenRepository: vscode.Event<Repository> };
 }
 
-const DISCARD = /^(\S+ \S+) \[info\] > git (?:checkout|clean|restore)(?: -\w+)* -- (.*) \[\d+ms\]/gm;
+const DISCARD =
+  /^(\S+ \S+) \[info\] > git (?:checkout|clean|restore)(?: -\w+)* -- (.*) \[\d+ms\]/gm;
 const RECENT_MS = 20_000;
 const TAIL_BYTES = 2 ** 18;
 

@@ -78,7 +78,9 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   commands.addForFolder("chatKey", (options) => vault.chooseStorage(options), false);
   commands.addForFolder("init", (options) => setUp(server, options), false);
   commands.addForFolder("uninstall", (options) => uninstall(server, options));
-  commands.add("debriefFindings", () => run("nightledger.debrief", { folder: worstFolder(server.status) }));
+  commands.add("debriefFindings", () =>
+    run("nightledger.debrief", { folder: worstFolder(server.status) }),
+  );
   commands.add("applyRollback", () => rollbacks.apply());
   commands.add("installServer", () => installServer(installer, server));
   commands.add("restartServer", () => server.restart());

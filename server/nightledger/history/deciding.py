@@ -103,11 +103,15 @@ def _accept(store: Store, hunk: ReviewHunk) -> Iterator[int | None]:
     # A pinned file is accepted by its content, whoever changed it.
     is_pinned = any(finding.code is Code.BASELINE_MISMATCH for finding in hunk.findings)
     of_a_change = [f for f in hunk.findings if f.code is not Code.CHANGE_UNNOTICED and f.path]
+    # Where calls of several sessions overlapped, the night shows their one change once.
+    parts = hunk.change.parts if hunk.change else ()
+    is_shared = any(it.mark.sessions[1:] and it.mark.seq in hunk.records for it in parts)
+    whose = None if is_shared else session
     if hunk.path and of_a_change:
         if hunk.lines and hunk.parts:
-            accept_lines(store, hunk.path, hunk.lines, session)
+            accept_lines(store, hunk.path, hunk.lines, whose)
         else:
-            accept(store, [hunk.path], hunk.records if session and not is_pinned else [], session)
+            accept(store, [hunk.path], hunk.records if session and not is_pinned else [], whose)
         yield last_accept(store)
     # Some findings are about a record, though they name a file.
     left = [f for f in hunk.findings if f.code not in _GO_WITH_THE_CHANGE and f.seq is not None]

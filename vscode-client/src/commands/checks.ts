@@ -14,12 +14,16 @@ export async function verify(server: Server, options: InFolder): Promise<void> {
   const [first] = findings;
   if (!first) tell("info", [state, ...notes].join(" "));
   else {
-    tell(isDamaged(chain) ? "error" : "warning", `${state} ${first.message} Review the files with git.`, {
-      "Open Debrief": ["nightledger.debrief", { folder: options.folder }],
-      ...(isDamaged(chain) && {
-        "Start a New Ledger": ["nightledger.startAnew", { folder: options.folder }],
-      }),
-    });
+    tell(
+      isDamaged(chain) ? "error" : "warning",
+      `${state} ${first.message} Review the files with git.`,
+      {
+        "Open Debrief": ["nightledger.debrief", { folder: options.folder }],
+        ...(isDamaged(chain) && {
+          "Start a New Ledger": ["nightledger.startAnew", { folder: options.folder }],
+        }),
+      },
+    );
   }
 }
 

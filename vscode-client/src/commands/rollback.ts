@@ -179,7 +179,9 @@ function previewOf({ conflicts, kept, left_alone, diff }: Rollback): string {
   const why = new Map(kept.map(({ path, message }) => [path, message]));
   const notes = [
     ...conflicts.map(({ path, message }) => `Conflict in ${JSON.stringify(path)}: ${message}`),
-    ...left_alone.map((path) => `Left alone: ${JSON.stringify(path)}: ${why.get(path) ?? "it is not stored"}`),
+    ...left_alone.map(
+      (path) => `Left alone: ${JSON.stringify(path)}: ${why.get(path) ?? "it is not stored"}`,
+    ),
   ];
   return notes.map((note) => `# ${note}\n`).join("") + diff;
 }

@@ -5,7 +5,7 @@ import * as vscode from "vscode";
 import type { Hunk, Options, Step } from "../protocol";
 import { errorData, type Server } from "../server/server";
 import { count, reasonOf } from "../text";
-import { fileOf, showChange } from "../views/diffs";
+import { activeUri, fileOf, showChange } from "../views/diffs";
 import { VERSION_SCHEME, versionOf, versionUri } from "../views/versions";
 import type { Viewed } from "../views/viewed";
 import { inFolder } from "./folders";
@@ -112,13 +112,6 @@ export class Walk {
       return sure ? this.server.call(name, { ...options, force: true }) : undefined;
     }
   }
-}
-
-/** The file of the active tab, or its right side. */
-export function activeUri(): vscode.Uri | undefined {
-  const input = vscode.window.tabGroups.activeTabGroup.activeTab?.input;
-  const { uri, modified } = (input ?? {}) as { uri?: vscode.Uri; modified?: vscode.Uri };
-  return modified ?? uri ?? vscode.window.activeTextEditor?.document.uri;
 }
 
 async function open(uri: vscode.Uri): Promise<void> {

@@ -9,6 +9,17 @@ import type { FileChange, Side } from "../protocol";
 import type { Server } from "../server/server";
 import { type Version, versionUri } from "./versions";
 
+// The editor tells no more than its title of a tab that compares two images.
+let lastShown: { title: string; after: vscode.Uri } | undefined;
+
+/** The file of the active tab, or its right side. */
+export function activeUri(): vscode.Uri | undefined {
+  const tab = vscode.window.tabGroups.activeTabGroup.activeTab;
+  const { uri, modified } = (tab?.input ?? {}) as { uri?: vscode.Uri; modified?: vscode.Uri };
+  const compared = tab?.label === lastShown?.title ? lastShown?.after : undefined;
+  return modified ?? uri ?? compared ?? vscode.window.activeTextEditor?.document.uri;
+}
+
 /** The file itself, if the change is in a worktree that still has it. */
 export function fileOf(folder: string, change: FileChange): vscode.Uri | undefined {
   const file = path.join(change.worktree ?? folder, change.path);
@@ -26,6 +37,7 @@ export async function showChange(
   const now = change.branch ? `on ${change.branch}` : change.after ? "now" : "deleted";
   const title = `${from}${path.basename(change.path)} (before ↔ ${now})`;
   const selection = line ? new vscode.Range(line - 1, 0, line - 1, 0) : undefined;
+  lastShown = { title, after };
   await vscode.commands.executeCommand("vscode.diff", before, after, title, { selection });
   return after;
 }

@@ -103,7 +103,11 @@ function fileItem(of: Options & { folder: string }, change: Change): Item {
       .join(" · "),
     tooltip: `${change.path}\n${change.status}, origin: ${change.origin}`,
     command: run("showDiff", target),
-    contextValue: change.branch ? undefined : change.status === "deleted" ? "file" : "file openable",
+    contextValue: change.branch
+      ? undefined
+      : change.status === "deleted"
+        ? "file"
+        : "file openable",
     target,
   };
 }

@@ -2,11 +2,11 @@
 
 import * as path from "node:path";
 import * as vscode from "vscode";
-import { activeUri } from "../commands/walk";
 import type { Entry, FileChange, Hunk, Review } from "../protocol";
 import type { Overview } from "../server/overview";
 import type { Server } from "../server/server";
 import { count, inert, toReview } from "../text";
+import { activeUri } from "./diffs";
 import { GOOD, type Item, perFolder, SEVERITIES } from "./items";
 import { VERSION_SCHEME, versionOf } from "./versions";
 import type { Viewed } from "./viewed";

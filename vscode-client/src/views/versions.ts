@@ -5,6 +5,8 @@ import type { Hunk } from "../protocol";
 import type { Server } from "../server/server";
 
 export const VERSION_SCHEME = "nightledger-version";
+// Their viewers cannot load a URI that has a query, so the path has to say which version it is.
+const MEDIA = /\.(avif|bmp|gif|ico|jpe?g|png|svg|webp|mp[34]|og[ag]|wav|webm)$/i;
 
 /** It has the content of `blob`, or else `text`. `hunk` is what its lenses act on. */
 export interface Version {
@@ -16,16 +18,20 @@ export interface Version {
 
 export function versionUri(path: string, version: Version): vscode.Uri {
   const query = JSON.stringify(version);
-  return vscode.Uri.from({ scheme: VERSION_SCHEME, path: `/${path}`, query });
+  if (!MEDIA.test(path))
+    return vscode.Uri.from({ scheme: VERSION_SCHEME, path: `/${path}`, query });
+  const folder = Buffer.from(query).toString("base64url");
+  return vscode.Uri.from({ scheme: VERSION_SCHEME, path: `/${folder}/${path}` });
 }
 
-export function versionOf(uri: vscode.Uri): Version {
-  return JSON.parse(uri.query) as Version;
+export function versionOf({ query, path }: vscode.Uri): Version {
+  const inPath = () => Buffer.from(path.split("/")[1] ?? "", "base64url").toString();
+  return JSON.parse(query.startsWith("{") ? query : inPath()) as Version;
 }
 
 export function versions(server: Server): vscode.Disposable {
   const readFile = async (uri: vscode.Uri) => {
-    if (!uri.query) throw vscode.FileSystemError.FileNotFound(uri);
+    if (!uri.query && !MEDIA.test(uri.path)) throw vscode.FileSystemError.FileNotFound(uri);
     const { folder, blob, text = "" } = versionOf(uri);
     if (!blob) return Buffer.from(text);
     return Buffer.from((await server.call("content", { folder, blob })).base64, "base64");
