@@ -119,7 +119,7 @@ def test_file_that_churns_is_thinned_and_the_session_still_rolls_back(quick):
     quick.run("rollback", "--apply")
     assert (quick.read("src/out.log"), quick.read("src/app.py")) == ("before\n", APP)
     checks = quick.json("doctor", status=None)["checks"]
-    assert [check["ok"] for check in checks if check["name"] == "contents"] == [True]
+    assert [check for check in checks if check["name"] == "contents"] == []
 
 
 def test_versions_of_a_large_file_cost_little_more_than_one(quick):

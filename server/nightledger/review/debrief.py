@@ -85,10 +85,9 @@ def debrief_of(
 ) -> Debrief:
     """The one place where a debrief is made. An editor passes the `changes` that it keeps up."""
     audit = store.audit(session)
-    if not store.project.root.is_dir():
+    if changes is None:
         # Of a worktree that was removed, only what it committed is left.
-        changes = ()
-    changes = net_changes(audit) if changes is None else changes
+        changes = net_changes(audit) if store.project.root.is_dir() else ()
     judgement = audit.tests.judge(store.packages(audit) if audit.tests.reruns() else ())
     repeats = [repeat for _, repeat in audit.own_runs.repeats.values()]
     judgement = settled_by(judgement, repeats)

@@ -5,7 +5,7 @@ Every front end takes its verdict, findings and counts from here, so they all sa
 
 import contextlib
 from collections import Counter
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from enum import Enum, auto
@@ -13,6 +13,7 @@ from functools import cached_property
 from itertools import filterfalse
 from pathlib import Path
 
+from nightledger.audit.changes import net_changes
 from nightledger.audit.findings import Code, Finding, Severity, Verdict, in_report_order, verdict_of
 from nightledger.audit.record_findings import chain_findings
 from nightledger.errors import NightledgerError
@@ -25,6 +26,7 @@ from nightledger.store.period import RECENT, parse_age, sessions_since
 from nightledger.store.store import Store
 from nightledger.store.worktrees import read_store, recent_worktrees
 
+_MakeDebrief = Callable[[Store, str], Debrief]
 _LONG_AGO = datetime.min.replace(tzinfo=UTC)
 
 
@@ -184,7 +186,7 @@ def _one_session(store: Store, prefix: str) -> Night:
 def _period(store: Store, since: str) -> Night:
     age = parse_age(since)
     own = or_damage(_debriefs(store, {*sessions_since(store, age)}), store.chain)
-    sessions = _oldest_first(with_deeds_elsewhere([*own, *_elsewhere(store, age)]))
+    sessions = _oldest_first(with_deeds_elsewhere([*own, *_elsewhere(store, age, _as_left)]))
     if not sessions:
         raise NightledgerError(
             f"No session ran in the last {since}. `nightledger sessions` lists earlier ones."
@@ -201,19 +203,31 @@ def _unreviewed(store: Store, age: timedelta) -> set[str]:
     return {*sessions_since(store, age)} - reviewed
 
 
-def _debriefs(store: Store, wanted: Container[str | None]) -> list[Debrief]:
+def _as_left(store: Store, session: str) -> Debrief:
+    """A look back over a period also tells what went with a worktree that was removed."""
+    debrief = debrief_of(store, session)
+    if store.project.root.is_dir():
+        return debrief
+    kept = {change.path for change in debrief.changes}
+    gone = tuple(it for it in net_changes(store.audit(session)) if it.path not in kept)
+    return debrief_of(store, session, gone) if gone else debrief
+
+
+def _debriefs(
+    store: Store, wanted: Container[str | None], make: _MakeDebrief = debrief_of
+) -> list[Debrief]:
     names = [name for name in store.sessions() if name in wanted]
     store.fold(names)
-    return [debrief_of(store, name) for name in names]
+    return [make(store, name) for name in names]
 
 
-def _elsewhere(store: Store, age: timedelta) -> list[Debrief]:
+def _elsewhere(store: Store, age: timedelta, make: _MakeDebrief = debrief_of) -> list[Debrief]:
     """A worktree that was removed is covered too."""
     debriefs = []
     for project in recent_worktrees(store.project, age):
         with contextlib.closing(Store(project)) as other:
             other.catch_up()
-            found = or_damage(_debriefs(other, {*sessions_since(other, age)}), other.chain)
+            found = or_damage(_debriefs(other, {*sessions_since(other, age)}, make), other.chain)
             debriefs += [in_worktree(debrief, str(project.root)) for debrief in found]
     return debriefs
 

@@ -3,7 +3,7 @@
 import contextlib
 import re
 import stat
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 
 from nightledger.agents.adapter import HookedAdapter
@@ -47,7 +47,7 @@ def examine(store: Store) -> list[Diagnosis]:
     project = store.project
     was_running = remote.ping(project) is not None
     # The contents come first, as a recorder that starts after a crash repairs some in silence.
-    checks = [_git(project), _settings(project), _key(), _vault(), _contents(store)]
+    checks = [_git(project), _settings(project), _key(), _vault(), *_contents(store)]
     with contextlib.closing(Recorder(project.root)) as recorder:
         update_hooks(recorder)
     try:
@@ -134,7 +134,7 @@ def _recorder(project: Project) -> Diagnosis:
     return Diagnosis("recorder", f"version {answer.version} starts and watches the files")
 
 
-def _contents(store: Store) -> Diagnosis:
+def _contents(store: Store) -> Iterator[Diagnosis]:
     store.refresh()
     found = check_contents(store)
     if found.lost:
@@ -142,11 +142,10 @@ def _contents(store: Store) -> Diagnosis:
             "A rollback leaves these files out where it needs that version. Restore the store from "
             "a backup, or give up the restore points with `nightledger prune --all`."
         )
-        return Diagnosis("contents", f"a stored version is damaged: {_some(found.lost)}", fix)
-    if found.repaired:
+        yield Diagnosis("contents", f"a stored version is damaged: {_some(found.lost)}", fix)
+    elif found.repaired:
         detail = f"a stored version was damaged, and has been repaired: {_some(found.repaired)}"
-        return Diagnosis("contents", detail, "Check the disk, then run `nightledger doctor` again.")
-    return Diagnosis("contents", f"all {found.checked} stored versions are whole")
+        yield Diagnosis("contents", detail, "Check the disk, then run `nightledger doctor` again.")
 
 
 def _some(names: Sequence[str]) -> str:

@@ -16,7 +16,6 @@ from nightledger.worktree.repair import repair
 class ContentCheck:
     """`repaired` and `lost` name the files that had a damaged version."""
 
-    checked: int
     repaired: tuple[str, ...] = ()
     lost: tuple[str, ...] = ()
 
@@ -33,7 +32,7 @@ def check_contents(store: Store) -> ContentCheck:
     def names(blobs: Collection[str]) -> tuple[str, ...]:
         return tuple(sorted({min(paths[blob]) for blob in blobs}))
 
-    return ContentCheck(len(needed), names(whole), names(damaged - whole))
+    return ContentCheck(names(whole), names(damaged - whole))
 
 
 def _paths_by_blob(store: Store) -> dict[str, set[str]]:
