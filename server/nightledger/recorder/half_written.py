@@ -18,6 +18,8 @@ def half_written(
         return set()
     closing = [call.intent for call in window.calls if call.closing]
     named = {path for intent in closing for path in intent.writes or ()}
+    # Nor does what a person or a rollback is known to have written.
+    named |= window.known.keys()
 
     def text(entry: Entry | None) -> bytes:
         return (entry and entry.stored and contents.find(entry.id)) or b""
