@@ -57,7 +57,7 @@ class LineBlock:
 
 
 @dataclass
-class LedgerFile:
+class CheckedFile:
     """`sessions` has the time of each session's last record here."""
 
     path: str

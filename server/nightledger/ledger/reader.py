@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from nightledger.ledger import cache as caching
-from nightledger.ledger.blocks import RARE, LedgerFile, LineBlock
+from nightledger.ledger.blocks import RARE, CheckedFile, LineBlock
 from nightledger.ledger.cache import Cache
 from nightledger.ledger.chain import ChainCheck, ChainReport, ChainState, PublicKeys
 from nightledger.ledger.files import (
@@ -44,12 +44,12 @@ class Reader:
         self.rewrites = 0
         self._folder = folder
         self._tips = Tips(root, folder)
-        self._files: list[LedgerFile] = []
+        self._files: list[CheckedFile] = []
         self._kept: deque[LineBlock] = deque()
         self._check = ChainCheck({})
         self._cache = cache
         self._hash = hashlib.sha256()
-        self._files_of: dict[str, list[LedgerFile]] = {}
+        self._files_of: dict[str, list[CheckedFile]] = {}
 
     def refresh(self, keys: PublicKeys) -> None:
         # The tip is read first: it is written last, so it is never ahead of what is read next.
@@ -137,7 +137,7 @@ class Reader:
             self._note_sessions(file, file.sessions)
         return int(records)
 
-    def _note_sessions(self, file: LedgerFile, names: Iterable[str]) -> None:
+    def _note_sessions(self, file: CheckedFile, names: Iterable[str]) -> None:
         for name in names:
             files = self._files_of.setdefault(name, [])
             files += [] if files and files[-1] is file else [file]
@@ -157,12 +157,12 @@ class Reader:
         if not all(self._read_file(file) for file in self._files):
             return False
         for path in paths[len(self._files) :]:
-            self._files.append(LedgerFile(path))
+            self._files.append(CheckedFile(path))
             self._check.start_file(self._files[-1].first_seq)
             self._read_file(self._files[-1])
         return True
 
-    def _read_file(self, file: LedgerFile) -> bool:
+    def _read_file(self, file: CheckedFile) -> bool:
         signature = signature_of(file.path)
         if signature == file.signature:
             return True
@@ -175,7 +175,7 @@ class Reader:
         file.signature = signature
         return True
 
-    def _take(self, file: LedgerFile, data: bytes, lines: list[bytes]) -> None:
+    def _take(self, file: CheckedFile, data: bytes, lines: list[bytes]) -> None:
         if not (file.blocks and file.blocks[-1].has_room):
             file.blocks.append(LineBlock(file.path, file.size))
             self._kept.append(file.blocks[-1])
@@ -196,11 +196,11 @@ class Reader:
         self._check.extend(lines)
 
 
-def _latest_first(files: list[LedgerFile]) -> Iterator[LineBlock]:
+def _latest_first(files: list[CheckedFile]) -> Iterator[LineBlock]:
     return (block for file in reversed(files) for block in reversed(file.blocks))
 
 
-def _search(files: list[LedgerFile], markers: Collection[bytes]) -> Iterator[Record]:
+def _search(files: list[CheckedFile], markers: Collection[bytes]) -> Iterator[Record]:
     pattern = re.compile(b"|".join(map(re.escape, markers)))
     for block in _latest_first(files):
         is_ruled_out = RARE.issuperset(markers) and block.rare.isdisjoint(markers)

@@ -23,7 +23,7 @@ _NAMES_THE_FILE = ("diff ", "--- ", "+++ ")
 
 
 @dataclass(frozen=True)
-class Replacement:
+class HunkReplacement:
     """Some spans of the difference between two texts."""
 
     old: Lines
@@ -46,7 +46,7 @@ class Replacement:
 
 def replacement_at(
     store: Store, change: FileChange, lines: LineRange, seq: int | None
-) -> Replacement | None:
+) -> HunkReplacement | None:
     """What the lines were when the session began.
 
     If they lie within a larger change, what they were before record `seq` says more.
@@ -101,7 +101,7 @@ def line_counts(store: Store, before: Entry | None, after: Entry | None) -> tupl
 
 def _replacement(
     store: Store, before: Entry | None, after: Entry | None, lines: LineRange
-) -> Replacement | None:
+) -> HunkReplacement | None:
     old, new = _lines_of(store, before), _lines_of(store, after)
     if old is None or new is None:
         return None
@@ -110,7 +110,7 @@ def _replacement(
         for span in diff_lines(old, new)
         if overlap(_shown_at(span, len(new)), lines)
     ]
-    return Replacement(old, new, spans) if spans else None
+    return HunkReplacement(old, new, spans) if spans else None
 
 
 def _shown_at(span: DiffSpan, count: int) -> LineRange:
