@@ -56,3 +56,10 @@ def test_json_escapes_what_could_steer_a_terminal(project):
     assert "\\u009b31m\\u202e夜" in printed
     assert {"\u009b", "\u202e"}.isdisjoint(printed)
     assert project.debrief().origins == {name: "edit"}
+
+
+def test_a_git_that_fails_does_not_move_the_store(project):
+    store = Project.at(project.root).store
+    project.append(".git/config", "[broken")
+
+    assert Project.at(project.root).store == store

@@ -26,6 +26,7 @@ def diff(
     ] = None,
     path: Paths = None,
     session: options.SessionOption = None,
+    worktree: options.WorktreeOption = None,
     as_json: options.JsonOption = False,
 ) -> None:
     """Show how the files differ between two points."""
@@ -34,7 +35,7 @@ def diff(
     from nightledger.history.comparing import compare, comparison_json, patch
     from nightledger.report.document import Diff
 
-    with open_store() as store:
+    with open_store(session=session, worktree=worktree) as store:
         found = compare(store, session, start, end, paths_from_here(store, path or ()))
         read = store.contents.get
         if as_json or sys.stdout.isatty():
@@ -53,13 +54,14 @@ def blame(
     session: Annotated[
         str | None, typer.Option(metavar="ID", help="Only this session's lines. Default: all.")
     ] = None,
+    worktree: options.WorktreeOption = None,
     as_json: options.JsonOption = False,
 ) -> None:
     """Show who changed each line of a file, with the call and the time."""
     from nightledger.cli.common import open_store, project_paths, report
     from nightledger.history import blame as blaming
 
-    with open_store() as store:
+    with open_store(session=session, worktree=worktree) as store:
         [name] = project_paths(store.project, [path])
         found = blaming.blame(store, name, session)
     report(as_json, blaming.blame_json(name, found), lambda: blaming.blame_document(name, found))
@@ -79,6 +81,7 @@ def bisect(
         ),
     ] = None,
     session: options.SessionOption = None,
+    worktree: options.WorktreeOption = None,
     as_json: options.JsonOption = False,
 ) -> None:
     """Find the step at which a command began to fail, in a scratch copy.
@@ -91,7 +94,7 @@ def bisect(
     from nightledger.history.bisect_views import bisection_document, bisection_json
     from nightledger.history.bisecting import BisectResult
 
-    with open_store() as store:
+    with open_store(session=session, worktree=worktree) as store:
         folder = store.project.relative(Path.cwd(), follow=True) or ""
         found = bisecting.bisect(store, session, start, command, folder, progress_bar)
         data = bisection_json(store, found) if as_json else {}

@@ -9,7 +9,7 @@ from nightledger.errors import NightledgerError
 from nightledger.ledger.tips import Tips, roots_in
 from nightledger.names import SETTINGS_FILE
 from nightledger.system.folders import data_folder, name_for
-from nightledger.system.project_root import find_root
+from nightledger.system.project_root import find_root, tip_path
 from nightledger.system.shell_paths import native
 from nightledger.system.spelling import as_on_disk
 from nightledger.worktree.git import Git
@@ -128,7 +128,9 @@ def _repository_around(root: Path) -> Repository | None:
     git = Git(root)
     answer = git.ask("rev-parse", "--show-toplevel", "--absolute-git-dir", "--git-common-dir")
     if answer is None or answer.count("\n") != 2:
-        return None
+        # Git has failed where a ledger of ours lies. A new store elsewhere would hide it.
+        is_ours = (root / ".git/nightledger").is_dir() and tip_path(root).exists()
+        return Repository(root, root / ".git", root / ".git") if is_ours else None
     top, git_dir, common_dir = ((root / part).resolve() for part in answer.split("\n"))
     # A repository that ignores the whole project, as one for dotfiles may, would hide every file.
     if top != root and git.ask("check-ignore", f"../{root.name}") is not None:
