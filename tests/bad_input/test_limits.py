@@ -26,6 +26,7 @@ COMMAND_LINES = {
     "repeating": f"A={'x' * 90_000};" + "rm $A;" * 1000,
     "many commands": "cd a;" * 39_000,
     "many redirects": "x " + ">a " * 60_000,
+    "many words": "env " * 49_000 + "x",
     "unpaired": ")" * 199_000,
 }
 READ_LINES = """
@@ -59,7 +60,7 @@ def test_the_cap_bites(folder):
 
 
 def test_command_lines(folder):
-    lines = json.dumps(COMMAND_LINES | {"wrapped": "env " * 49_000 + "x"})
+    lines = json.dumps(COMMAND_LINES | {"wrapped": "env " * (parsing.MAX_WORDS - 1) + "x"})
     understood = folder.execute(*CAPPED, BIN / "python", "-c", READ_LINES, stdin=lines).stdout
     assert understood == "['wrapped']\n"
 

@@ -121,3 +121,13 @@ def test_kinds_and_facts_of_a_later_version_are_kept():
 
     expected = json.loads(line)
     assert record.model_dump(exclude_defaults=True) == expected
+
+
+def test_a_change_to_the_spare_bits_of_a_signature_is_found_at_its_record():
+    lines, tip = chain("x" * 40)
+    index = next(at for at, line in enumerate(lines) if line.endswith(b'="}'))
+    line = bytearray(lines[index])
+    line[len(line.rstrip(b'="}')) - 1] += 1
+    lines[index] = bytes(line)
+
+    assert check_chain([lines], KEYS, tip).damage.seq == index

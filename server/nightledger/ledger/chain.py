@@ -127,10 +127,12 @@ def signature_fault(line: bytes, keys: PublicKeys) -> Fault | None:
     if key is None:
         return Fault.FOREIGN_KEY
     try:
-        key.verify(base64.b64decode(end[4], validate=True), line[: end.start(3)] + b"}", _ALGORITHM)
+        signature = base64.b64decode(end[4], validate=True)
+        key.verify(signature, line[: end.start(3)] + b"}", _ALGORITHM)
     except (InvalidSignature, binascii.Error):
         return Fault.EDITED
-    return None
+    # Base64's last letter has spare bits, which decoding ignores.
+    return None if base64.b64encode(signature) == end[4] else Fault.EDITED
 
 
 def _end_of(line: bytes) -> re.Match[bytes] | None:
