@@ -37,12 +37,16 @@ def home(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Home]:
 
 
 @pytest.fixture
-def make_project(home: Home, tmp_path: Path) -> Iterator[Callable[..., Project]]:
+def make_project(
+    home: Home, tmp_path: Path, request: pytest.FixtureRequest
+) -> Iterator[Callable[..., Project]]:
     """Makes a `Project` of a folder under `tmp_path`, and ends its processes afterwards."""
     with contextlib.ExitStack() as stack:
 
         def make(name: str | Path = "project") -> Project:
-            return stack.enter_context(contextlib.closing(Project(tmp_path / name, home)))
+            project = stack.enter_context(contextlib.closing(Project(tmp_path / name, home)))
+            project.forks = request.path.parent.name not in ("cli", "e2e", "platforms")
+            return project
 
         yield make
 

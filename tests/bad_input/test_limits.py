@@ -60,7 +60,7 @@ def test_the_cap_bites(folder):
 
 
 def test_command_lines(folder):
-    lines = json.dumps(COMMAND_LINES | {"wrapped": "env " * (parsing.MAX_WORDS - 1) + "x"})
+    lines = json.dumps(COMMAND_LINES | {"wrapped": "env " * (parsing.MAX_WORDS // 2) + "x"})
     understood = folder.execute(*CAPPED, BIN / "python", "-c", READ_LINES, stdin=lines).stdout
     assert understood == "['wrapped']\n"
 

@@ -12,6 +12,7 @@ from typing import Any, Self
 import psutil
 
 from tests.harness.agent import Agent
+from tests.harness.forked import run_forked
 from tests.harness.home import BIN, Home
 from tests.harness.report import Report
 from tests.harness.waiting import HANG, has_ended, wait_until
@@ -42,6 +43,7 @@ class Project:
         self.home = home
         self.env = home.environment()
         self.program = BIN / "nightledger"
+        self.forks = False
         self._agents: list[Agent] = []
         self._recorders: set[psutil.Process] = set()
 
@@ -141,9 +143,14 @@ class Project:
     ) -> subprocess.CompletedProcess[str]:
         """Run `nightledger`."""
         try:
-            done = self.execute(self.program, *args, status=status, cwd=cwd, stdin=stdin)
+            if self.forks and self.program == BIN / "nightledger":
+                done = run_forked(args, self / cwd, self.env, stdin)
+            else:
+                done = self.execute(self.program, *args, status=None, cwd=cwd, stdin=stdin)
         finally:
             self._remember_recorders()
+        said = f"{args} exited {done.returncode}\n{done.stdout}{done.stderr}"
+        assert status in (None, done.returncode), said
         assert "Traceback (most recent call last)" not in done.stderr, done.stderr
         return done
 

@@ -38,10 +38,10 @@ _PANELS: dict[str, Sequence[Callable[..., None]]] = {
     "Daily": (
         upkeep.init,
         reviewing.debrief,
-        walking.review,
         accepting.accept,
         restoring.rollback,
         inspecting.status,
+        walking.review,
         inspecting.watch,
     ),
     "Look closer": (
