@@ -224,6 +224,11 @@ class Project:
         try:
             for agent in self._agents:
                 agent.quit()
+            # One that an editor has just started may not have written its id yet.
+            serving = ["serve", str(self.root)]
+            for process in psutil.process_iter(["cmdline"]):
+                if (process.info["cmdline"] or [])[-2:] == serving:
+                    self._recorders.add(process)
             # As `nightledger stop` does, without the third of a second that it takes to start.
             for process in self.recorders():
                 with contextlib.suppress(psutil.NoSuchProcess):

@@ -11,7 +11,7 @@ import pytest
 
 from nightledger.recorder.recorder import Recorder
 from tests.harness.in_process import in_process
-from tests.harness.waiting import wait_until
+from tests.harness.waiting import has_ended, wait_until
 from tests.lsp.editor import editing
 
 # Longer than any interval at which either process polls on other systems.
@@ -35,7 +35,8 @@ async def test_recorder_and_language_server_sleep_until_there_is_news(project, a
     async with editing(project) as editor:
         await editor.settle()
         [recorder] = project.recorders()
-        [server] = [child for child in psutil.Process().children() if "lsp" in child.cmdline()]
+        children = [it for it in psutil.Process().children() if not has_ended(it)]
+        [server] = [child for child in children if "lsp" in child.cmdline()]
 
         wait_until(lambda: stay_asleep([recorder.pid, server.pid]), "both to fall asleep")
 

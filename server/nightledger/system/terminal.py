@@ -19,12 +19,13 @@ if sys.platform == "win32":
         )
 
 else:
-    import termios
-    import tty
 
     @contextlib.contextmanager
     def single_keys() -> Iterator[Iterator[str]]:
         """The terminal stays in one mode throughout, as a switch would drop keys typed ahead."""
+        import termios
+        import tty
+
         terminal = sys.stdin.fileno()
         before = termios.tcgetattr(terminal)
         tty.setcbreak(terminal, termios.TCSANOW)
