@@ -7,10 +7,18 @@ import contextlib
 import sys
 from pathlib import Path
 
+from nightledger.recorder.new_record import NewFacts
 from nightledger.recorder.recorder import Recorder
 from nightledger.recorder.resident import serve
 from nightledger.recorder.wire import Request
-from nightledger.review.nudge import nudge
+from nightledger.worktree.project import Project
+
+
+def nudge(project: Project, session: str, closing: NewFacts) -> str | None:
+    # A session's first hook waits for this process to start, and few projects ask for a nudge.
+    from nightledger.review import nudge
+
+    return nudge.nudge(project, session, closing)
 
 
 def main(mode: str, root: Path) -> None:

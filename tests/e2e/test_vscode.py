@@ -175,6 +175,7 @@ def a_passphrase_is_chosen_and_opens_a_conversation(editor: VSCode, project: Pro
     editor.answer("The same again", "open sesame")
     wait_until(lambda: project.json("chats", "key")["keeps_text"], "the key")
     project.new_agent().prompt("Feed the walrus").prompt().prompt().prompt().stop()
+    editor.command("View: Close All Editors")
     editor.click(".pane-header", "Conversations")
     editor.click(ROW, "4 prompts")
     editor.answer("The vault's passphrase", "open sesame")

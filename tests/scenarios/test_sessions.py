@@ -35,7 +35,7 @@ def test_person_edits_after_a_turn_with_no_proper_end(project, agent, ending):
     project.debrief(agent)
     (project.agent() if ending == "crashed" else agent.prompt()).stop()
 
-    project.debrief(agent).assert_clean()
+    assert project.debrief(agent).codes == ({"run-unfinished"} if ending == "crashed" else set())
     project.run("rollback", "--session", agent.session, "--apply")
     assert project.git("status", "--porcelain") == "M README.md"
 
