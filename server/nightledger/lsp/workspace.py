@@ -18,6 +18,8 @@ _MAX_BELOW = 30
 
 
 def register(server: LedgerServer) -> None:
+    folders_changed = asyncio.Event()
+
     def add(path: Path) -> None:
         root = find_root(path) or path.resolve()
         if all(folder.root != root for folder in server.folders):
@@ -33,6 +35,9 @@ def register(server: LedgerServer) -> None:
         """Only a folder that is no project itself is likely to get some."""
         known: set[str] = set()
         while True:
+            while all(folder.set_up for folder in server.folders):
+                folders_changed.clear()
+                await folders_changed.wait()
             await asyncio.sleep(_LOOK_SECONDS)
             parents = [folder.path for folder in server.folders if not folder.set_up]
             names = {*map(str, tip_path(parents[0]).parent.glob("*.json"))} if parents else known
@@ -79,6 +84,7 @@ def register(server: LedgerServer) -> None:
         for folder in server.folders:
             folder.close()
 
+    server.listen(FOLDER_CHANGED, lambda _: folders_changed.set())
     server.listen(types.INITIALIZE, on_initialize)
     server.listen(types.INITIALIZED, on_initialized)
     server.listen(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS, on_folders)
