@@ -79,7 +79,8 @@ class Decisions:
     @contextlib.contextmanager
     def _noted(self, hunks: Sequence[ReviewHunk], *, is_revert: bool) -> Iterator[list[int | None]]:
         """What was done before a failure can be undone too."""
-        decision = HunkDecision(hunks, is_revert, [])
+        # Each decision makes a new debrief, and a long review would keep them all.
+        decision = HunkDecision([replace(it, debrief=None) for it in hunks], is_revert, [])
         try:
             yield decision.seqs
         finally:
