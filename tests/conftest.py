@@ -12,8 +12,8 @@ from tests.harness.project import Project  # noqa: E402
 
 pytest_plugins = ["tests.policy.fixtures", "tests.vault.fixtures"]
 
-# Real agents, editors and installs; fault runs; and the language server as a process.
-_SLOW_FOLDERS = {"e2e", "faults", "lsp"}
+# Real agents, editors, installs and rigs; fault runs; and whole nights with real processes.
+_SLOW_FOLDERS = {"bad_input", "e2e", "faults", "lsp", "platforms", "recorder", "scenarios"}
 
 
 def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:

@@ -5,6 +5,8 @@ import pytest
 from tests.gate.branches import UNDECLARED
 from tests.harness.report import GUARD, UNCLAIMED, Report
 
+pytestmark = pytest.mark.slow
+
 APP = "src/app.py"
 TWO_LINES = f"sed -i -e 's/two = 2/two = 0/' -e 's/= 11/= 0/' {APP}"
 

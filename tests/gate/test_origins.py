@@ -10,6 +10,8 @@ from tests.harness.in_process import InProcessProject, in_process
 from tests.harness.project import APP, SEED
 from tests.harness.report import DECLARED, OUT_OF_SCOPE, UNCLAIMED, Report
 
+pytestmark = pytest.mark.slow
+
 UPSTREAM = "sed -i -e '1i zero = 0' -e 's/= 12/= 120/' src/app.py"
 
 

@@ -9,6 +9,8 @@ import pytest
 from nightledger.ledger.sources import Sources
 from tests.harness.project import APP, SEED
 
+pytestmark = pytest.mark.slow
+
 MINE = "only copy\n"
 PYTHON = "python3 -I -S -c"
 

@@ -4,10 +4,13 @@ import itertools
 import os
 import time
 
+import pytest
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 from tests.harness.in_process import in_process
+
+pytestmark = pytest.mark.slow
 
 FILES = {".gitignore": "ignored/\n", "src/a": "seed\n", "src/b": "seed\n"}
 LIMIT = "retention: {max_file_mb: 0.01}\n"

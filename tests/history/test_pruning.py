@@ -16,6 +16,8 @@ from tests.harness import tools
 from tests.harness.in_process import in_process
 from tests.harness.waiting import HANG
 
+pytestmark = pytest.mark.slow
+
 TESTS = "tests/test_util.py"
 KEEP_NOTHING = "retention: {max_age_days: 0}\n"
 

@@ -4,10 +4,13 @@ import itertools
 import os
 import shutil
 
+import pytest
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 from tests.harness.in_process import in_process
+
+pytestmark = pytest.mark.slow
 
 PATHS = ("a", "b", "d", "d/x", "d/y", "d/x/z", "e/w")
 START = {path: "".join(f"{path} {n}\n" for n in range(5)) for path in ("a", "b", "d/x", "d/y")}

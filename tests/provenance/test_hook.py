@@ -10,6 +10,8 @@ from nightledger.recorder.requests import RecorderCommand
 from nightledger.setup import trailers
 from nightledger.worktree.project import Project
 
+pytestmark = pytest.mark.slow
+
 COMMIT = "git commit -q --allow-empty"
 HOOK = "prepare-commit-msg"
 

@@ -5,6 +5,8 @@ import shlex
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 
 def commands(finding, verb):
     printed = re.findall(r"`nightledger ([^`]*)`", finding["advice"])

@@ -7,6 +7,8 @@ import pytest
 from tests.harness.project import APP
 from tests.harness.report import UNCLAIMED
 
+pytestmark = pytest.mark.slow
+
 SWITCH, WRITE = "git switch -qc night/a", "sed -i 's/= 9/= 99/' src/app.py"
 COMMIT, LEAVE = "git add -A && git commit -qm Work", "git switch -q -"
 

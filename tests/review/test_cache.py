@@ -13,6 +13,8 @@ from nightledger.review.debrief import debrief_of
 from nightledger.store.worktrees import read_store
 from tests.harness.report import UNCLAIMED
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def cached(quick, monkeypatch):

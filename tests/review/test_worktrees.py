@@ -8,6 +8,8 @@ import pytest
 from tests.harness.in_process import InProcessProject
 from tests.harness.report import OUT_OF_SCOPE, UNCLAIMED, Report
 
+pytestmark = pytest.mark.slow
+
 ADD = "git worktree add -q -b side ../side"
 TESTS = f"PYTHONPATH=src {sys.executable} -m pytest -q -p no:cacheprovider"
 
