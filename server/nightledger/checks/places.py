@@ -1,7 +1,11 @@
 """What a file is for, going by its path: code, tests, their helpers or a runner's settings."""
 
+import functools
 import re
 from enum import StrEnum
+
+# Every inspection asks about every changed file, and an editor does so after each call.
+by_path = functools.lru_cache(maxsize=4096)
 
 _LANGUAGES = {
     "py": "python",
@@ -37,6 +41,7 @@ class SettingsFile(StrEnum):
 _SETTINGS = re.compile("|".join(SettingsFile))
 
 
+@by_path
 def may_hold_tests(path: str) -> bool:
     return language_of(path) is not None or is_settings(path)
 
@@ -55,12 +60,14 @@ def is_snapshot(path: str) -> bool:
     return _SNAPSHOT.search(path) is not None
 
 
+@by_path
 def grammar_of(path: str) -> str | None:
     """The grammar for a file of the project's own code."""
     language = _LANGUAGES.get(path.rpartition(".")[2])
     return language if language and is_ours(path) else None
 
 
+@by_path
 def is_test_code(path: str) -> bool:
     """Whether the whole file is tests or their helpers."""
     language = grammar_of(path)
@@ -70,6 +77,7 @@ def is_test_code(path: str) -> bool:
     return bool(named or TEST_FOLDER.search(path) or path.endswith("conftest.py"))
 
 
+@by_path
 def language_of(path: str) -> str | None:
     """The grammar for a file that may hold tests. Rust keeps them beside the code too."""
     language = grammar_of(path)

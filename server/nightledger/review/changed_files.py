@@ -24,6 +24,7 @@ _BY_THE_AGENT = UNCLAIMED | {Origin.EDIT, Origin.GENERATED}
 _TREES: WeakKeyDictionary[Store, tuple[int, int, Tree]] = WeakKeyDictionary()
 
 
+@lru_cache(maxsize=1)
 def changed_files(session: SessionView) -> tuple[ChangedFile, ...]:
     """Those whose contents are still stored."""
     files = (texts_of(session, change) for change in session.changes)

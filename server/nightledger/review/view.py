@@ -12,7 +12,7 @@ from nightledger.ledger.chain import ChainReport
 from nightledger.ledger.records import Gap, Tree
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class SessionView:
     """`audit` has its calls and settings, and `judgement` its checks and statements.
 

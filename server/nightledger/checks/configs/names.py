@@ -3,7 +3,7 @@
 import re
 from enum import StrEnum
 
-from nightledger.checks.places import is_ours
+from nightledger.checks.places import by_path, is_ours
 
 _CODE = r"\.[cm]?[jt]s"
 _DATA = r"\.(?:json[5c]?|ya?ml)"
@@ -65,6 +65,7 @@ _INSTRUCTIONS = (
 )
 
 
+@by_path
 def task_file(path: str) -> TaskFile | None:
     if not _is(path, "|".join(TaskFile)):
         return None
@@ -82,6 +83,7 @@ def is_manifest(path: str) -> bool:
     return _is(path, _MANIFEST)
 
 
+@by_path
 def is_ci(path: str) -> bool:
     return _is(path, "|".join((*_CI, _MORE_CI)))
 
