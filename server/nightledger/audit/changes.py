@@ -8,10 +8,9 @@ from nightledger.audit.attribution import FileHistory
 from nightledger.audit.findings import LineRange, ranges
 from nightledger.audit.line_history import Mark, trust
 from nightledger.audit.session import SessionAudit
-from nightledger.ledger.records import UNCLAIMED, Entry, Origin, Review
+from nightledger.ledger.records import UNCLAIMED, WRITTEN, Entry, Origin, Review
 from nightledger.policy.globs import in_scope, matches
 
-_SCOPED = UNCLAIMED | {Origin.EDIT}
 # By mark and whether they are accepted, as a person may accept some lines of a change.
 _Lines = dict[tuple[Mark, bool], tuple[Review | None, list[int]]]
 
@@ -60,7 +59,7 @@ class FileChange:
 
     @property
     def is_scoped(self) -> bool:
-        return any(part.mark.own and part.mark.origin in _SCOPED for part in self.parts)
+        return any(part.mark.own and part.mark.origin in WRITTEN for part in self.parts)
 
     @property
     def in_scope(self) -> bool:
@@ -113,7 +112,7 @@ def _parts(audit: SessionAudit, lines: _Lines, paths: tuple[str, str]) -> Iterat
             if is_generated and mark.origin in UNCLAIMED
             else mark
         )
-        allowed = not (mark.own and shown.origin in _SCOPED) or any(
+        allowed = not (mark.own and shown.origin in WRITTEN) or any(
             all(in_scope(scope, path) for path in paths) for scope in audit.scopes_since(mark.seq)
         )
         yield Part(shown, ranges(found), review, allowed)

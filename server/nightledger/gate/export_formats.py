@@ -3,13 +3,12 @@
 from collections.abc import Mapping
 
 from nightledger.ledger.receipt import Receipt, ReceiptFile, ReceiptPart, ReceiptSession
-from nightledger.ledger.records import UNCLAIMED, Origin
+from nightledger.ledger.records import WRITTEN_OR_GENERATED, Origin
 from nightledger.report.as_json import Json
 from nightledger.report.document import printable
 
 IN_TOTO_PAYLOAD = "application/vnd.in-toto+json"
 
-_BY_THE_AGENT = UNCLAIMED | {Origin.EDIT, Origin.GENERATED}
 _PROVIDERS = {"claude": "anthropic", "gpt": "openai", "gemini": "google"}
 
 
@@ -63,7 +62,7 @@ def _conversations(file: ReceiptFile, sessions: Mapping[str, ReceiptSession]) ->
 
 def _contributor(part: ReceiptPart, sessions: Mapping[str, ReceiptSession]) -> Json:
     """An idle change need not be a person's: an agent that is not recorded looks the same."""
-    if part.origin not in _BY_THE_AGENT:
+    if part.origin not in WRITTEN_OR_GENERATED:
         return {"type": "human" if part.origin == Origin.HUMAN else "unknown"}
     model = next((sessions[name].model for name in part.sessions if name in sessions), None)
     if model is None:

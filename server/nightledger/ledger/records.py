@@ -71,6 +71,9 @@ class Origin(StrEnum):
 
 
 UNCLAIMED = frozenset({Origin.SHELL, Origin.BACKGROUND})
+# What an agent wrote itself, and that together with what its tools generated.
+WRITTEN = UNCLAIMED | {Origin.EDIT}
+WRITTEN_OR_GENERATED = WRITTEN | {Origin.GENERATED}
 PERSONAL = frozenset({Origin.IDLE, Origin.HUMAN})
 
 

@@ -11,7 +11,12 @@ from nightledger.audit.findings import Finding, LineRange
 from nightledger.checks.changed_file import REMEMBERED_FILES, ChangedFile, as_text
 from nightledger.errors import NightledgerError
 from nightledger.facts.lines import DiffSpan, diff
-from nightledger.ledger.records import UNCLAIMED, Entry, EntryKind, Origin, Tree
+from nightledger.ledger.records import (
+    WRITTEN_OR_GENERATED,
+    Entry,
+    EntryKind,
+    Tree,
+)
 from nightledger.review.file_findings import file_finding
 from nightledger.review.view import SessionView
 from nightledger.store.store import Store
@@ -20,7 +25,6 @@ from nightledger.store.trees import advance, present_tree
 # Gives a file's present text by its path, or None if there is no such file.
 ReadText = Callable[[str], str | None]
 
-_BY_THE_AGENT = UNCLAIMED | {Origin.EDIT, Origin.GENERATED}
 _TREES: WeakKeyDictionary[Store, tuple[int, int, Tree]] = WeakKeyDictionary()
 
 
@@ -86,7 +90,9 @@ def as_the_agents(session: SessionView, finding: Finding) -> Finding | None:
     lines = finding.lines if finding.path == change.path else ()
     # What was removed has no lines of its own, so any change beside it or in the file may be it.
     near = _parts_at(change, lines, 0) or _parts_at(change, lines, 1) or change.parts
-    parts = [p for p in near if p.mark.own and p.mark.origin in _BY_THE_AGENT and not p.accepted]
+    parts = [
+        p for p in near if p.mark.own and p.mark.origin in WRITTEN_OR_GENERATED and not p.accepted
+    ]
     if not parts:
         return None
     made = file_finding(session.audit, finding.code, finding.key, {}, change.path, parts)

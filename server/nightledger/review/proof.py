@@ -11,9 +11,8 @@ from nightledger.audit.findings import LineRange
 from nightledger.checks.places import TEST_FOLDER, language_of
 from nightledger.facts.lines import DiffSpan, diff_lines, is_text, split
 from nightledger.ledger.own_runs import ProvedChange
-from nightledger.ledger.records import UNCLAIMED, Entry, EntryKind, Origin, Tree
+from nightledger.ledger.records import WRITTEN, Entry, EntryKind, Tree
 
-_BY_THE_AGENT = UNCLAIMED | {Origin.EDIT}
 _TEST_DATA = re.compile(r"(?:^|/)(?:testdata|__snapshots__|__fixtures__|__mocks__)/")
 # Taken back as a whole, so that their many hunks do not use up the runs.
 _NOT_CODE = re.compile(r"(?:\.(?:md|rst|lock|sum)|-lock\.\w+)$")
@@ -139,6 +138,6 @@ def _is_the_agents(piece: Piece) -> bool:
     return any(
         start <= last and first - 1 <= end
         for part in piece.change.parts
-        if part.mark.own and part.mark.origin in _BY_THE_AGENT
+        if part.mark.own and part.mark.origin in WRITTEN
         for start, end in part.lines
     )
