@@ -8,6 +8,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from subprocess import PIPE
 
 from tests.harness.agent import Agent, hook_argv
 from tests.harness.project import Project
@@ -21,10 +22,13 @@ def seconds(
     """How long a whole process takes."""
     started = time.perf_counter()
     # No timeout: with one, `subprocess` polls for the exit, and the sleeps would be measured.
-    done = subprocess.run(argv, cwd=cwd, env=env, input=stdin, capture_output=True)
+    with subprocess.Popen(argv, cwd=cwd, env=env, stdin=PIPE, stdout=PIPE, stderr=PIPE) as process:
+        # In one write, as the agents do. `communicate` would make one of every 4 kB.
+        process.stdin.write(stdin)
+        output, errors = process.communicate()
     elapsed = time.perf_counter() - started
-    assert done.returncode == 0, done
-    assert b"Nightledger could not" not in done.stdout and b"not recording" not in done.stdout
+    assert process.returncode == 0, (output, errors)
+    assert b"Nightledger could not" not in output and b"not recording" not in output
     return elapsed
 
 

@@ -63,7 +63,8 @@ def without_hook_processes(project: Project, agent: Agent) -> Iterator[None]:
     def deliver(event: str, payload: bytes, tool: str | None = None) -> list[object]:
         pid = int(agent.hook_env["CLAUDE_PID"])
         request = Request(client.__file__, "claude", uuid.uuid4().hex, pid, pid, "", "", payload)
-        assert client.exchange(os.fsencode(project.root), request.encode(), 60)[:1] == b"+"
+        answer = client.exchange(os.fsencode(project.root), request.encode(), patience=60)
+        assert answer[:1] == b"+"
         return []
 
     with mock.patch.dict(os.environ, project.env), mock.patch.object(agent, "send_raw", deliver):

@@ -58,7 +58,7 @@ def test_resident_answers_first_and_judges_by_itself(project):
 
 def test_death_between_the_answer_and_the_record_is_a_gap(quick):
     agent = quick.agent()
-    marker = quick.recorder.journal.answered_early
+    marker = quick.recorder.project.answered_early
     quick.recorder.close()
     marker.touch()
 

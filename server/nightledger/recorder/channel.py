@@ -6,6 +6,7 @@ The hook's slow path uses it, so it imports the standard library alone.
 import contextlib
 import os
 import socket
+from collections.abc import Callable
 from pathlib import Path
 
 from nightledger.recorder import hook_client
@@ -16,6 +17,7 @@ from nightledger.system.files import keep_private
 from nightledger.system.folders import name_for, state_folder
 
 _READ_SECONDS = 2.0
+_LONG_BYTES = 1 << 15
 # Without a watcher, each event waits for a scan.
 _PATIENCE_SECONDS = hook_client.PATIENCE_SECONDS * (1 if CAN_WATCH else 3)
 
@@ -29,11 +31,11 @@ def address_of(root: Path) -> Path:
 def exchange(root: Path, request: bytes, patience: float = _PATIENCE_SECONDS) -> bytes:
     """Send one request. The answer starts with `+` if it was carried out."""
     if HAS_UNIX_SOCKETS:
-        return hook_client.exchange(os.fsencode(root), request, patience)
+        return hook_client.exchange(os.fsencode(root), request, patience=patience)
     with loopback.connect(address_of(root), patience) as connection:
         connection.sendall(b"%s\0%s" % (os.fsencode(root), request))
         connection.shutdown(socket.SHUT_WR)
-        return _all_from(connection)
+        return b"".join(iter(lambda: connection.recv(1 << 20), b""))
 
 
 class Listener:
@@ -55,13 +57,22 @@ class Listener:
     def accept(self) -> socket.socket:
         return self._socket.accept()[0]
 
-    def request_from(self, connection: socket.socket) -> bytes:
-        """Empty unless it comes from this user, and is for this project."""
+    def request_from(self, connection: socket.socket, on_long: Callable[[bytes], None]) -> bytes:
+        """Empty unless it comes from this user, and is for this project.
+
+        The start of a long one goes to `on_long` while the rest is still on its way.
+        """
         if self._guard and not self._guard.greet(connection):
             return b""
         connection.settimeout(_READ_SECONDS)
-        root, _, request = _all_from(connection).partition(b"\0")
-        return request if root == os.fsencode(self._root) else b""
+        with connection.makefile("rb") as incoming:
+            root, _, start = (first := incoming.read(_LONG_BYTES)).partition(b"\0")
+            if root != os.fsencode(self._root):
+                return b""
+            if len(first) < _LONG_BYTES:
+                return start
+            on_long(start)
+            return b"".join((start, *iter(lambda: incoming.read1(1 << 16), b"")))
 
     def wake(self) -> None:
         with contextlib.suppress(OSError), socket.socket(self._socket.family) as waker:
@@ -69,7 +80,3 @@ class Listener:
 
     def close(self) -> None:
         self._socket.close()
-
-
-def _all_from(connection: socket.socket) -> bytes:
-    return b"".join(iter(lambda: connection.recv(1 << 20), b""))

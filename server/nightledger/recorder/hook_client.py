@@ -25,8 +25,8 @@ def socket_path(root: bytes) -> bytes:
     return b"%s/nightledger/run/%x" % (state, int.from_bytes(root) % 0xFFFFFFFFFFFFFFC5)
 
 
-def exchange(root: bytes, request: bytes, patience: float = PATIENCE_SECONDS) -> bytes:
-    """Send one request. The answer starts with `+` if it was carried out."""
+def exchange(root: bytes, *request: bytes, patience: float = PATIENCE_SECONDS) -> bytes:
+    """Send the parts of one request. The answer starts with `+` if it was carried out."""
     if sys.platform == "win32":  # There, `launcher` does it.
         raise FileNotFoundError
     path, link = socket_path(root), b""
@@ -37,7 +37,8 @@ def exchange(root: bytes, request: bytes, patience: float = PATIENCE_SECONDS) ->
     try:
         connection.settimeout(patience)
         connection.connect(link or path)
-        connection.sendall(b"%s\0%s" % (root, request))
+        for part in (b"%s\0%s" % (root, request[0]), *request[1:]):
+            connection.sendall(part)
         connection.shutdown(_socket.SHUT_WR)
         return b"".join(iter(lambda: connection.recv(1 << 16), b""))
     finally:
@@ -46,9 +47,10 @@ def exchange(root: bytes, request: bytes, patience: float = PATIENCE_SECONDS) ->
             posix.unlink(link)
 
 
-def hook_request(agent: str) -> bytes:
+def hook_request(agent: str) -> list[bytes]:
+    """In parts, as joining a long one takes as long as sending it."""
     chunks, size = [], 0
-    while chunk := posix.read(0, 1 << 20):
+    while chunk := posix.read(0, 1 << 16):
         size += len(chunk)
         if size <= MAX_PAYLOAD_BYTES:
             chunks.append(chunk)
@@ -62,7 +64,7 @@ def hook_request(agent: str) -> bytes:
         get(b"NIGHTLEDGER_GOAL", b""),
         get(b"NIGHTLEDGER_SCOPE", b""),
     )
-    return b"\0".join((b"1", *fields, b"".join(chunks)))
+    return [b"\0".join((b"1", *fields, b"".join(chunks[:1]))), *chunks[1:]]
 
 
 def project_around(path: bytes) -> bytes:
@@ -86,14 +88,13 @@ def run(agent: str) -> bytes:
         named = posix.environ.get(b"CLAUDE_PROJECT_DIR", b"")
         root = project_around(named) or project_around(posix.getcwdb())
         if named and not root:  # That may be the top of a repository that holds the project.
-            root = project_around(
-                request.partition(b'"cwd":')[2][:4096].lstrip(b' "').split(b'"')[0]
-            )
+            cwd = b"".join(request).partition(b'"cwd":')[2][:4096]
+            root = project_around(cwd.lstrip(b' "').split(b'"')[0])
         is_users = agent[-5:] == ":user" and sys.platform != "win32"
         if is_users and not (root or is_in_linked_worktree(posix.getcwdb())):
             return b""
         if posix.environ.get(b"NIGHTLEDGER_RESIDENT") != b"0":
-            answer = exchange(root, request)
+            answer = exchange(root, *request)
             if answer[:1] == b"+":
                 return answer[1:]
     except OSError as error:
@@ -101,7 +102,7 @@ def run(agent: str) -> bytes:
     sys.path.append(_PACKAGES)
     from nightledger.recorder.launcher import deliver
 
-    return deliver(request, stuck=stuck)
+    return deliver(b"".join(request), stuck=stuck)
 
 
 def main(agent: str) -> None:

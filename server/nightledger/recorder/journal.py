@@ -106,7 +106,7 @@ class Journal:
             "the chain's tip was missing, so a cut-off end cannot be ruled out": (
                 writer.tip_lost and not writer.follows
             ),
-            "the recorder died after it had answered a hook": _take(self.answered_early),
+            "the recorder died after it had answered a hook": _take(self.project.answered_early),
             "the stored file contents were missing, so changes may have gone unseen": lost_track,
         }
         for reason in (reason for reason, happened in troubles.items() if happened):
@@ -116,11 +116,6 @@ class Journal:
         if writer.lost_end:
             self._note_lost_end()
         spool_files.lay_in_spares(self.project.folder)
-
-    @property
-    def answered_early(self) -> Path:
-        """This file is there from the answer to a hook until the record of its event."""
-        return self.project.folder / "answered"
 
     @property
     def settings(self) -> Settings:

@@ -9,6 +9,8 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+from pydantic_core import from_json
+
 from nightledger.agents.events import Event, MalformedEventError, Moment, Reply
 from nightledger.agents.registry import delivered
 from nightledger.errors import NightledgerError, RefusedError, describe
@@ -59,6 +61,8 @@ class Recorder:
         self._remembered: Remembered | None = None
         self._judge, self._sizes = Judge(), SizeKeeper()
         self._send_early: Callable[[], None] | None = None
+        # The event that has had its answer, and is not recorded yet.
+        self._answered: str | None = None
         self._has_recorded = False
         self._spool = Spool(self.project)
         self._key_path, self._git_path = str(signing_path()), str(root / ".git")
@@ -69,6 +73,24 @@ class Recorder:
 
         Where it is known early and much work remains, the reply goes to `send` first.
         """
+        reply = self._hear(request, send)
+        if self._answered == request.event:
+            self._answered = None
+            self.project.answered_early.unlink(missing_ok=True)
+        return reply
+
+    def answer_from_start(self, start: Request, send: Callable[[bytes], None]) -> None:
+        """Let the agent go on while a command's long output is still coming.
+
+        Its next hook waits until `hook` has recorded the whole, so the order is kept.
+        """
+        closed = json.dumps(from_json(start.payload, allow_partial=True)).encode()
+        delivery = delivered(start.agent, closed)
+        event = delivery.parse()
+        if event and event.tool and not event.tool.edits and self._ends_a_call(event):
+            self._answer_early(start, send, delivery.adapter.render(Reply()))
+
+    def _hear(self, request: Request, send: Callable[[bytes], None] | None) -> bytes:
         try:
             delivery = delivered(request.agent, request.payload)
         except NightledgerError as error:
@@ -89,7 +111,10 @@ class Recorder:
                 return adapter.render(refusal)
             request = request._replace(agent=event.agent or request.agent)
             is_anew = self._begin_anew(event)
-            self._send_early = send and functools.partial(send, adapter.render(Reply()))
+            nothing = adapter.render(Reply())
+            self._send_early = send and functools.partial(
+                self._answer_early, request, send, nothing
+            )
             reply = self._visits.deliver(event, request)
             return adapter.render(_saying(f"Nightledger: {NEW_CHAIN}", reply) if is_anew else reply)
         except Exception as error:
@@ -107,8 +132,12 @@ class Recorder:
             if event.moment is Moment.PROBE:
                 return Reply(PROBE_REPLY)
             self._has_recorded = True
-            with self._answering_early(journal, event):
+            send, self._send_early = self._send_early, None
+            journal.finder.on_stored = send if self._ends_a_call(event) else None
+            try:
                 return self._intake.record(event, request)
+            finally:
+                journal.finder.on_stored = None
 
     def command(self, command: RecorderCommand, pid: int) -> Answer:
         try:
@@ -197,29 +226,19 @@ class Recorder:
             self.journal.finder.observer.save_memo()
         self._drop_journal()
 
-    @contextmanager
-    def _answering_early(self, journal: Journal, event: Event) -> Iterator[None]:
-        """The end of a call that was announced has nothing to say, once its files are stored."""
-        send, self._send_early = self._send_early, None
-        session = journal.state.sessions.get(session_name(event.session))
-        ends_a_call = event.outcome and not event.outcome.job and session and session.calls
-        if not (send and ends_a_call):
-            yield
+    def _ends_a_call(self, event: Event) -> bool:
+        """The end of a call that was announced has nothing to say, so it may be answered early."""
+        session = self.journal and self.journal.state.sessions.get(session_name(event.session))
+        return bool(event.outcome and not event.outcome.job and session and session.calls)
+
+    def _answer_early(self, request: Request, send: Callable[[bytes], None], reply: bytes) -> None:
+        if self._answered == request.event:
             return
-        markers = contextlib.ExitStack()
-
-        def answer() -> None:
-            journal.finder.on_stored = None
-            journal.answered_early.touch()
-            markers.callback(journal.answered_early.unlink)
-            send()
-
-        journal.finder.on_stored = answer
-        with markers:
-            try:
-                yield
-            finally:
-                journal.finder.on_stored = None
+        if self._answered:
+            self._spill(None, request._replace(event=self._answered), "it did not arrive whole")
+        self.project.answered_early.touch()
+        self._answered = request.event
+        send(reply)
 
     def _lock(self, patience: float) -> contextlib.ExitStack:
         """While other hooks are taking their turns with it, it is worth waiting for longer."""

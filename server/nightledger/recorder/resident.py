@@ -125,11 +125,22 @@ class _Resident:
 
     def _answer(self) -> None:
         connection = self._listener.accept()
+        send = partial(_send_early, connection)
         with connection, contextlib.suppress(OSError):
-            if request := self._listener.request_from(connection):
-                connection.sendall(self._handle(request, partial(_send_early, connection)))
+            if request := self._listener.request_from(connection, partial(self._hear_start, send)):
+                connection.sendall(self._handle(request, send))
         self._last_request = time.monotonic()
         self._next_check = min(self._next_check, self._last_request + self._poll_seconds())
+
+    def _hear_start(self, send: Callable[[bytes], None], start: bytes) -> None:
+        # Whatever is wrong with it is reported once the whole has come.
+        with contextlib.suppress(Exception):
+            request = Request.decode(start)
+            if request.agent != COMMAND and not self._is_outdated(request):
+                self._recorder.answer_from_start(request, send)
+
+    def _is_outdated(self, request: Request) -> bool:
+        return self._whereabouts() != self._identity or _is_newer(request.sender)
 
     def _handle(self, data: bytes, send: Callable[[bytes], None]) -> bytes:
         """An answer that does not start with `+` makes the sender do the work some other way."""
@@ -138,7 +149,7 @@ class _Resident:
         except ValueError:
             self._running = False
             return b"-"
-        if self._whereabouts() != self._identity or _is_newer(request.sender):
+        if self._is_outdated(request):
             self._running = False
             return b"-"
         try:

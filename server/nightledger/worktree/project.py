@@ -73,6 +73,11 @@ class Project:
         return self.folder / "lock"
 
     @property
+    def answered_early(self) -> Path:
+        """This file is there from the answer to a hook until the record of its event."""
+        return self.folder / "answered"
+
+    @property
     def contents(self) -> Path:
         return self.store / "contents.git"
 
