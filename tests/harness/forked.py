@@ -1,6 +1,6 @@
-"""Runs `nightledger` in a real process that is forked with its modules already loaded.
+"""Runs `nightledger` or its recorder in a real process that is forked with its modules loaded.
 
-Loading them is most of a command's time. The tests in `cli/` and `e2e/` start the program itself.
+Loading them is most of their time. The tests in `cli/` and `e2e/` start the programs themselves.
 """
 
 import multiprocessing
@@ -13,18 +13,7 @@ from pathlib import Path
 from tests.harness.waiting import HANG
 
 _FORKS = multiprocessing.get_context("forkserver")
-_FORKS.set_forkserver_preload(
-    [
-        "nightledger.cli.app",
-        "nightledger.cli.common",
-        "nightledger.gate.attest",
-        "nightledger.gate.verify_views",
-        "nightledger.history.rollback_views",
-        "nightledger.policy.settings_text",
-        "nightledger.review.status_views",
-        "nightledger.setup.install",
-    ]
-)
+_FORKS.set_forkserver_preload([__name__, "tests.harness.preloaded"])
 
 
 def run_forked(args, cwd, env, stdin):
@@ -42,13 +31,32 @@ def run_forked(args, cwd, env, stdin):
     return subprocess.CompletedProcess(args, status, output, errors)
 
 
+def fork_recorder(root, env):
+    """As a hook would start it."""
+    process = _FORKS.Process(target=_serve, args=(root, env))
+    process.start()
+    return process
+
+
 def _main(args, cwd, env, streams):
     from nightledger.__main__ import main
 
+    _move_into(cwd, env, streams)
+    sys.argv, sys.stdin = ["nightledger", *args], open(0, encoding="utf-8")  # noqa: SIM115
+    main()
+
+
+def _serve(root, env):
+    from nightledger.recorder_process import main
+
+    os.setsid()
+    _move_into("/", env, [os.devnull] * 3)
+    main("serve", root)
+
+
+def _move_into(cwd, env, streams):
     os.chdir(cwd)
     os.environ.clear()
     os.environ.update(env)
     for number, file in enumerate(streams):
         os.dup2(os.open(file, os.O_RDWR), number)
-    sys.argv, sys.stdin = ["nightledger", *args], open(0, encoding="utf-8")  # noqa: SIM115
-    main()

@@ -11,8 +11,9 @@ from typing import Any, Self
 
 import psutil
 
+from nightledger.recorder.channel import address_of
 from tests.harness.agent import Agent
-from tests.harness.forked import run_forked
+from tests.harness.forked import fork_recorder, run_forked
 from tests.harness.home import BIN, Home
 from tests.harness.report import Report
 from tests.harness.waiting import HANG, has_ended, wait_until
@@ -66,6 +67,8 @@ class Project:
 
     def agent(self, **env: str) -> Agent:
         """A session that has started and been given a task. `env` adds to its environment."""
+        if self._may_fork and not env and "NIGHTLEDGER_RESIDENT" not in self.env:
+            self._fork_recorder()
         return self.new_agent(**env).start().prompt()
 
     def new_agent(self, **env: str) -> Agent:
@@ -143,7 +146,7 @@ class Project:
     ) -> subprocess.CompletedProcess[str]:
         """Run `nightledger`."""
         try:
-            if self.forks and self.program == BIN / "nightledger":
+            if self._may_fork:
                 done = run_forked(args, self / cwd, self.env, stdin)
             else:
                 done = self.execute(self.program, *args, status=None, cwd=cwd, stdin=stdin)
@@ -204,6 +207,19 @@ class Project:
             with contextlib.suppress(psutil.NoSuchProcess):
                 process.kill()
             wait_until(lambda p=process: has_ended(p), "the recorder to die")
+
+    @property
+    def _may_fork(self) -> bool:
+        return self.forks and self.program == BIN / "nightledger"
+
+    def _fork_recorder(self) -> None:
+        if self.recorders() or not (self / ".nightledger.yaml").exists():
+            return
+        recorder = fork_recorder(self.root, self.env)
+        self._recorders.add(psutil.Process(recorder.pid))
+        sockets = Path(self.env.get("XDG_STATE_HOME", self.home.state), "nightledger/run")
+        address = sockets / address_of(self.root).name
+        wait_until(lambda: address.exists() or not recorder.is_alive(), "the recorder to listen")
 
     def _remember_recorders(self) -> None:
         # Asked after every step, because a test may go on to delete or move the store.
