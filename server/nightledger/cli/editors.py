@@ -1,5 +1,6 @@
 """Commands for editors."""
 
+import gc
 import os
 from typing import Annotated
 
@@ -17,7 +18,11 @@ def lsp(
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(open_descriptor(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    create_server().start_io(requests, replies)
+    server = create_server()
+    # pygls leaves each answer in a cycle, so this process needs the collections that commands skip.
+    gc.freeze()
+    gc.set_threshold(5_000, 3, 3)
+    server.start_io(requests, replies)
 
 
 def setup(

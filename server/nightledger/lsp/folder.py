@@ -16,7 +16,7 @@ from nightledger.history.deciding import Decisions
 from nightledger.ledger.chain import ChainState
 from nightledger.ledger.files import ledger_files
 from nightledger.lsp.supervisor import Keeper
-from nightledger.lsp.uris import path_or_uri
+from nightledger.lsp.uris import path_or_uri, uri_within
 from nightledger.lsp.watch import Watch, WatchedFiles, fingerprint, sources_of
 from nightledger.review.branch_receipt import ReceiptReader
 from nightledger.review.hunks import ReviewHunk, hunks_of
@@ -103,7 +103,7 @@ class Folder:
         return [hunk for hunk in self.hunks if hunk.path == path and hunk.first.is_here]
 
     def uri_of(self, path: str) -> str:
-        return (self.path / path).as_uri()
+        return uri_within(self.path, path)
 
     def relative(self, name: str) -> str:
         """A path or URI as the ledger spells it."""
@@ -164,6 +164,8 @@ class Folder:
                 with contextlib.suppress(TimeoutError):
                     async with asyncio.timeout(min(pause, watch.pause)):
                         await self._touched.wait()
+                # At once. The watches are renewed afterwards, and then it looks again.
+                await self.update()
         finally:
             watch.close()
             self._detach()

@@ -1,5 +1,6 @@
 """File URIs, for any name that a file can have."""
 
+import functools
 import os
 from pathlib import Path
 from urllib.parse import unquote_to_bytes, urlsplit
@@ -15,3 +16,9 @@ def to_path(uri: str) -> Path | None:
 
 def path_or_uri(text: str) -> Path:
     return (to_path(text) if text.startswith("file:") else None) or Path(text)
+
+
+@functools.lru_cache(maxsize=4096)
+def uri_within(folder: Path, path: str) -> str:
+    """Asked for every file with a finding, whenever one of them changes."""
+    return (folder / path).as_uri()

@@ -4,20 +4,16 @@ import contextlib
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
-from weakref import WeakKeyDictionary
+from weakref import WeakKeyDictionary, WeakValueDictionary
 
 from nightledger.audit.changes import FileChange, Part
 from nightledger.audit.findings import Finding, LineRange
-from nightledger.checks.changed_file import REMEMBERED_FILES, ChangedFile, as_text
+from nightledger.checks.changed_file import ChangedFile, as_text
 from nightledger.errors import NightledgerError
 from nightledger.facts.lines import DiffSpan, diff
-from nightledger.ledger.records import (
-    WRITTEN_OR_GENERATED,
-    Entry,
-    EntryKind,
-    Tree,
-)
+from nightledger.ledger.records import WRITTEN_OR_GENERATED, EntryKind, Tree
 from nightledger.review.file_findings import file_finding
+from nightledger.review.increments import once_per_change
 from nightledger.review.view import SessionView
 from nightledger.store.store import Store
 from nightledger.store.trees import advance, present_tree
@@ -26,32 +22,32 @@ from nightledger.store.trees import advance, present_tree
 ReadText = Callable[[str], str | None]
 
 _TREES: WeakKeyDictionary[Store, tuple[int, int, Tree]] = WeakKeyDictionary()
+# While any change has these texts they are not read or parsed again, and no longer are they kept.
+_FILES: WeakValueDictionary[object, ChangedFile] = WeakValueDictionary()
 
 
 @lru_cache(maxsize=1)
 def changed_files(session: SessionView) -> tuple[ChangedFile, ...]:
     """Those whose contents are still stored."""
-    files = (texts_of(session, change) for change in session.changes)
-    return tuple(file for file in files if file)
+    return tuple(filter(None, [_texts(change, session.read) for change in session.changes]))
 
 
 def texts_of(session: SessionView, change: FileChange) -> ChangedFile | None:
-    if any(entry and entry.kind != EntryKind.FILE for entry in (change.before, change.after)):
+    return _texts(change, session.read)
+
+
+@once_per_change
+def _texts(change: FileChange, read: Callable[[str], bytes | None]) -> ChangedFile | None:
+    path, before, after = change.path, change.before, change.after
+    if any(entry and entry.kind != EntryKind.FILE for entry in (before, after)):
         return None
-    return _read(session.read, change.path, change.source, change.before, change.after)
-
-
-@lru_cache(maxsize=REMEMBERED_FILES)
-def _read(
-    read: Callable[[str], bytes | None],
-    path: str,
-    source: str | None,
-    before: Entry | None,
-    after: Entry | None,
-) -> ChangedFile | None:
+    key = (read, path, change.source, before and before.id, after and after.id)
+    if known := _FILES.get(key):
+        return known
     old, new = (as_text(read(entry.id)) if entry else None for entry in (before, after))
-    is_pruned = (before and old is None) or (after and new is None)
-    return None if is_pruned else ChangedFile(path, old, new, source or path)
+    if (before and old is None) or (after and new is None):
+        return None
+    return _FILES.setdefault(key, ChangedFile(path, old, new, change.source or path))
 
 
 def tree_now(store: Store) -> Tree:

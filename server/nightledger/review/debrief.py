@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from nightledger.audit.changes import FileChange, net_changes
+from nightledger.audit.changes import FileChange
 from nightledger.audit.findings import Finding, Severity, Verdict, in_report_order, verdict_of
 from nightledger.audit.run_course import Outline
 from nightledger.audit.timeline import Chapter, Step, condense
@@ -16,6 +16,7 @@ from nightledger.ledger.records import Pin, PinnedTask
 from nightledger.ledger.testing import CheckRun
 from nightledger.names import BASELINE_FILE
 from nightledger.review.changed_files import tree_now
+from nightledger.review.increments import changes_now
 from nightledger.review.inspections import INSPECTIONS
 from nightledger.review.repeats import settled_by
 from nightledger.review.shelved_work import shelved_work
@@ -83,11 +84,11 @@ class Debrief:
 def debrief_of(
     store: Store, session: str, changes: tuple[FileChange, ...] | None = None
 ) -> Debrief:
-    """The one place where a debrief is made. An editor passes the `changes` that it keeps up."""
+    """The one place where a debrief is made. `changes` stand in for those in the worktree."""
     audit = store.audit(session)
     if changes is None:
         # Of a worktree that was removed, only what it committed is left.
-        changes = net_changes(audit) if store.project.root.is_dir() else ()
+        changes = changes_now(store, audit) if store.project.root.is_dir() else ()
     judgement = audit.tests.judge(store.packages(audit) if audit.tests.reruns() else ())
     repeats = [repeat for _, repeat in audit.own_runs.repeats.values()]
     judgement = settled_by(judgement, repeats)

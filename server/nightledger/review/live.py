@@ -20,7 +20,7 @@ from nightledger.ledger.records import Record
 from nightledger.names import BASELINE_FILE
 from nightledger.review.branch_receipt import ReceiptReader
 from nightledger.review.debrief import Debrief, debrief_of
-from nightledger.review.increments import paths_touched, updated_changes
+from nightledger.review.increments import is_routine
 from nightledger.review.night import Night, assemble, in_worktree, or_damage
 from nightledger.review.status import hooks_of
 from nightledger.store.period import RECENT, sessions_since
@@ -89,8 +89,6 @@ class LiveStore(Store):
         super().__init__(project)
         self._recent: set[str] = set()
         self._debriefs: dict[str, Debrief] = {}
-        # For each debrief that is a little out of date, the paths that have changed since.
-        self._touched: dict[str, set[str]] = {}
         self._basis: object = None
         self._next_seq = 0
         self._receipts = ReceiptReader(project)
@@ -126,9 +124,9 @@ class LiveStore(Store):
         sessions = self.sessions()
         default = self.find_session(None) if sessions else None
         names = [name for name in reversed(sessions) if name in self._recent or name == default]
-        stale = [name for name in names if name in self._touched or name not in self._debriefs]
+        stale = [name for name in names if name not in self._debriefs]
         self.fold(stale)
-        self._debriefs |= {name: self._renewed(name) for name in stale}
+        self._debriefs |= {name: debrief_of(self, name) for name in stale}
         debriefs = (replace(self._debriefs[name], chain=self.chain) for name in names)
         return tuple(it for it in debriefs if it.session == default or _is_recent(it)), default
 
@@ -143,7 +141,7 @@ class LiveStore(Store):
             other.close()
 
     def _take_news(self) -> None:
-        """Find out which debriefs are out of date."""
+        """Drop the debriefs that are out of date."""
         manifest = signature_of(self.project.root / BASELINE_FILE)
         damage = chain_findings(self.chain)
         basis = (self.rewrites, self._amendments, self._spilled, damage, manifest, self.shelves)
@@ -158,20 +156,11 @@ class LiveStore(Store):
         self._next_seq = self.last_seq + 1
 
     def _note(self, record: Record) -> None:
-        paths = paths_touched(record)
-        if paths is None:
+        if not is_routine(record):
             self._debriefs = {}
-            return
-        for name, audit in self._audits.items():
-            if _concerns(record, audit):
-                self._touched.setdefault(name, set()).update(paths)
-
-    def _renewed(self, name: str) -> Debrief:
-        touched, earlier = self._touched.pop(name, None), self._debriefs.pop(name, None)
-        if touched is None or earlier is None:
-            return debrief_of(self, name)
-        here = [change for change in earlier.changes if not change.branch]
-        return debrief_of(self, name, updated_changes(here, self.audit(name), touched))
+        for name in [*self._debriefs]:
+            if name not in self._audits or _concerns(record, self._audits[name]):
+                del self._debriefs[name]
 
 
 def sources(project: Project) -> list[Path]:
@@ -188,6 +177,8 @@ def _is_recent(debrief: Debrief) -> bool:
 
 def _concerns(record: Record, audit: SessionAudit) -> bool:
     """Whether a routine record matters to a session. To one that has ended, few do."""
+    if review := record.facts.review:
+        return audit.reviews.concerns(review)
     return (
         audit.is_open
         or audit.own_runs != OwnRuns()

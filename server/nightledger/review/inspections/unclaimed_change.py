@@ -5,30 +5,37 @@ Once a closing message has disclosed it, or someone has declared it, it is `decl
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import compress
 
 from nightledger.audit.changes import FileChange, Part
 from nightledger.audit.findings import Code, Finding
 from nightledger.audit.session import SessionAudit
 from nightledger.ledger.records import UNCLAIMED, Action
 from nightledger.review.file_findings import file_finding, ordinary_changes, what_happened, who_made
+from nightledger.review.increments import once_per_change
 from nightledger.review.view import SessionView
 
 _FILES_FOR_A_HABIT = 2
+_NAMED = "unclaimed.named"
 
 
 def inspect(session: SessionView) -> Iterator[Finding]:
     audit = session.audit
-    findings = [it for change in ordinary_changes(session) for it in _unclaimed(audit, change)]
+    findings = [it for change in ordinary_changes(session) for it in _findings(change, audit)]
+    # An editor offers the setting for each such file. The advice waits for a habit.
+    is_a_habit = len({it.path for it in findings if "named" in it.params}) >= _FILES_FOR_A_HABIT
+    for it in findings:
+        yield replace(it, key="unclaimed") if it.key == _NAMED and not is_a_habit else it
+
+
+@once_per_change
+def _findings(change: FileChange, audit: SessionAudit) -> list[Finding]:
     is_set = bool(audit.pins and audit.pins[-1][1].settings.get("shell_writes"))
-    named = [not is_set and _was_named(audit, it) for it in findings]
-    is_a_habit = len({it.path for it in compress(findings, named)}) >= _FILES_FOR_A_HABIT
-    for finding, is_named in zip(findings, named, strict=True):
-        if is_named and finding.code is Code.UNCLAIMED_CHANGE:
-            # An editor offers the setting for each such file. The advice waits for a habit.
-            key = "unclaimed.named" if is_a_habit else finding.key
-            finding = replace(finding, key=key, params={**finding.params, "named": 1})
-        yield finding
+    return [
+        replace(it, key=_NAMED, params={**it.params, "named": 1})
+        if it.code is Code.UNCLAIMED_CHANGE and not is_set and _was_named(audit, it)
+        else it
+        for it in _unclaimed(audit, change)
+    ]
 
 
 def _was_named(audit: SessionAudit, finding: Finding) -> bool:
