@@ -1,7 +1,8 @@
 import pytest
 
-from nightledger.checks.places import may_hold_tests
-from nightledger.checks.weakening import weakenings
+from nightledger.checks.changed_file import ChangedFile, as_text
+from nightledger.checks.configs.names import may_hold_tests
+from nightledger.checks.weakening.weakenings import weakenings
 
 PY = """\
 import pytest
@@ -66,10 +67,10 @@ JS_BIG = "  it('adds big numbers', () => {\n    assert.equal(add(100, 200), 300)
 
 
 def found(before: dict[str, str], after: dict[str, str]) -> list[str]:
-    old, new = ({path: text.encode() for path, text in side.items()} for side in (before, after))
+    files = (ChangedFile(it, before.get(it), after.get(it), it) for it in before | after)
     return [
         " ".join([weakening.reason, *(f"{first}-{last}" for first, last in weakening.lines)])
-        for weakening in weakenings(old, new)
+        for weakening in weakenings(tuple(files))
     ]
 
 
@@ -336,5 +337,5 @@ def test_may_hold_tests() -> None:
 )
 @pytest.mark.parametrize("path", FILES)
 def test_odd_content_raises_nothing(path: str, content: bytes) -> None:
-    assert weakenings({path: content}, {path: FILES[path].encode()}) == ()
-    weakenings({path: FILES[path].encode()}, {path: content})
+    assert found({path: as_text(content)}, {path: FILES[path]}) == []
+    found({path: FILES[path]}, {path: as_text(content)})

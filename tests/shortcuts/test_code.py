@@ -44,7 +44,7 @@ def with_body(language, body):
 
 
 def is_hardcoded(file, test):
-    suite = read_suite(test[0], test[1].encode())
+    suite = read_suite(test[0], test[1])
     found = new_canned_results(file) if hints.may_hardcode(file) else ()
     return any(fits(canned, suite.tests[0], suite) for canned in found)
 

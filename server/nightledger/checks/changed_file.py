@@ -1,10 +1,11 @@
 """A file's text before and after, and the cheap look at it that spares most files the parser."""
 
+import operator
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from typing import TypeVar
+from dataclasses import dataclass, field
+from functools import cached_property, wraps
+from typing import TypeVar, cast
 
 from nightledger.text import decode
 
@@ -29,6 +30,7 @@ class ChangedFile:
     old: str | None
     new: str | None
     old_path: str
+    known: dict[object, object] = field(default_factory=dict, repr=False)
 
     @property
     def added(self) -> str:
@@ -41,11 +43,29 @@ class ChangedFile:
 
     @cached_property
     def _difference(self) -> tuple[str, str]:
-        old, new = (Counter(map(str.strip, (it or "").split("\n"))) for it in (self.old, self.new))
-        changed = dict(new.items() ^ old.items())
-        added = (line for line in new if line in changed and line and new[line] > old[line])
-        removed = (line for line in old if line in changed and line and old[line] > new[line])
-        return "\n".join(added), "\n".join(removed)
+        old, new = ((text or "").split("\n") for text in (self.old, self.new))
+        # Most of a file lies before its first change or after its last, and need not be counted.
+        start = _alike(old, new)
+        end = _alike(old[start:][::-1], new[start:][::-1])
+        before, after = (Counter(map(str.strip, it[start : len(it) - end])) for it in (old, new))
+        return "\n".join(filter(None, after - before)), "\n".join(filter(None, before - after))
+
+
+def _alike(these: list[str], others: list[str]) -> int:
+    """How many lines at the start are the same."""
+    return [*map(operator.eq, these, others), False].index(False)
+
+
+def once_per_file(find: Callable[[ChangedFile], _Item]) -> Callable[[ChangedFile], _Item]:
+    """The editor asks again after every call. The answer stays with the file, and goes with it."""
+
+    @wraps(find)
+    def remembered(file: ChangedFile) -> _Item:
+        if find not in file.known:
+            file.known[find] = find(file)
+        return cast(_Item, file.known[find])
+
+    return remembered
 
 
 def as_text(content: bytes | None) -> str | None:

@@ -4,9 +4,8 @@ import posixpath
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
-from nightledger.checks.changed_file import ChangedFile
+from nightledger.checks.changed_file import ChangedFile, once_per_file
 from nightledger.checks.configs.documents import Document, document, items, line_of, strings, table
 
 _LOCKFILES = {
@@ -18,8 +17,8 @@ _LOCKFILES = {
     "Cargo.toml": "Cargo.lock",
     "go.mod": "go.sum",
 }
-_REMOTE = re.compile(r"(?:git|hg|svn|bzr)[+@:]|(?:https?|ssh|ftp)://|(?:github|gitlab|bitbucket):")
-_REQUIREMENT = re.compile(r"[A-Za-z0-9][\w.-]*(?=\s*(?:$|[\[(<>=!~;@\\]|--))")
+_REMOTE = r"(?:git|hg|svn|bzr)[+@:]|(?:https?|ssh|ftp)://|(?:github|gitlab|bitbucket):"
+_REQUIREMENT = r"[A-Za-z0-9][\w.-]*(?=\s*(?:$|[\[(<>=!~;@\\]|--))"
 
 
 @dataclass(frozen=True)
@@ -32,13 +31,13 @@ class Dependency:
     is_exempt: bool = False
 
 
-@lru_cache(maxsize=256)
+@once_per_file
 def new_dependencies(file: ChangedFile) -> Sequence[Dependency]:
     """One that was there and now comes from an address counts as new."""
     return _beyond(_listed(file.path, file.new or ""), _listed(file.path, file.old or ""))
 
 
-@lru_cache(maxsize=256)
+@once_per_file
 def lost_dependencies(file: ChangedFile) -> Sequence[Dependency]:
     return _beyond(_listed(file.path, file.old or ""), _listed(file.path, file.new or ""))
 
@@ -105,12 +104,12 @@ def _identity(dependency: Dependency) -> tuple[str, bool]:
 def _requirements(lines: Sequence[str]) -> Iterator[Dependency]:
     for line in lines:
         line = re.sub(r"^(?:-e|--editable)[ =]+|(?:^|\s)#.*", "", line.strip()).strip()
-        if _REMOTE.match(line):
+        if re.match(_REMOTE, line):
             egg = re.search(r"egg=([\w.-]+)", line)
             last = re.split(r"[?#]", line)[0].rstrip("/").rpartition("/")[2].partition("@")[0]
             yield Dependency(egg[1] if egg else last.removesuffix(".git"), is_remote=True)
-        elif name := _REQUIREMENT.match(line):
-            yield Dependency(name[0], _REMOTE.search(line.partition("@")[2]) is not None)
+        elif name := re.match(_REQUIREMENT, line):
+            yield Dependency(name[0], re.search(_REMOTE, line.partition("@")[2]) is not None)
 
 
 def _python(content: Document) -> Iterator[Dependency]:
@@ -140,7 +139,9 @@ def _python(content: Document) -> Iterator[Dependency]:
 
 def _specified(name: str, spec: object) -> Dependency:
     sources = [table(it) for it in items(spec)]
-    is_remote = any(_REMOTE.match(str(it.get(key))) for it in sources for key in ("url", "file"))
+    is_remote = any(
+        re.match(_REMOTE, str(it.get(key))) for it in sources for key in ("url", "file")
+    )
     is_remote = is_remote or any("git" in it for it in sources)
     return Dependency(name, is_remote, any("path" in it or "workspace" in it for it in sources))
 
@@ -150,7 +151,7 @@ def _npm(package: Document) -> Iterator[Dependency]:
         for name, version in table(package, group).items():
             spec = str(version)
             is_remote = bool(
-                _REMOTE.match(spec) or re.fullmatch(r"\w[\w.-]*/[\w.-]+(?:#.*)?", spec)
+                re.match(_REMOTE, spec) or re.fullmatch(r"\w[\w.-]*/[\w.-]+(?:#.*)?", spec)
             )
             is_own = spec.startswith(("workspace:", "file:", "link:", "."))
             yield Dependency(name, is_remote, is_own or group == "peerDependencies")

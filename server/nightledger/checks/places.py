@@ -1,8 +1,7 @@
-"""What a file is for, going by its path: code, tests, their helpers or a runner's settings."""
+"""What a file is for, going by its path: code, tests or what they expect."""
 
 import functools
 import re
-from enum import StrEnum
 
 # Every inspection asks about every changed file, and an editor does so after each call.
 by_path = functools.lru_cache(maxsize=4096)
@@ -15,49 +14,25 @@ _LANGUAGES = {
     **dict.fromkeys(("js", "jsx", "mjs", "cjs"), "javascript"),
     **dict.fromkeys(("ts", "mts", "cts"), "typescript"),
 }
-TEST_FOLDER = re.compile(r"(?:^|/)(?:tests?|testing|specs?|__tests__|e2e)(?:/|\.rs$)")
-PYTHON_TESTS = re.compile(r"(?:^|/)test[^/]*\.py$|_tests?\.py$")
-_JS_TESTS = re.compile(r"(?:^|[/._-])(?:test|spec|cy)\.\w+$|(?:^|/)test-[^/]*$")
-_NOT_OURS = re.compile(r"(?:^|/)(?:node_modules|vendor|testdata|fixtures|__fixtures__)/")
-_SNAPSHOT = re.compile(
+TEST_FOLDER = r"(?:^|/)(?:tests?|testing|specs?|__tests__|e2e)(?:/|\.rs$)"
+PYTHON_TESTS = r"(?:^|/)test[^/]*\.py$|_tests?\.py$"
+_JS_TESTS = r"(?:^|[/._-])(?:test|spec|cy)\.\w+$|(?:^|/)test-[^/]*$"
+_NOT_OURS = r"(?:^|/)(?:node_modules|vendor|testdata|fixtures|__fixtures__)/"
+_SNAPSHOT = (
     r"\.(?:snap|snapshot|ambr|golden|approved\.\w+)$|(?:^|/)__snapshots__/"
     r"|(?:^|/)(?:tests?|testdata)/(?:.*/)?(?:snapshots/|golden|expected|[^/]*[._]expected\b)"
 )
 
 
-class SettingsFile(StrEnum):
-    """Patterns for the names."""
-
-    PYTEST = r"\.?pytest\.(?:ini|toml)|pyproject\.toml|setup\.cfg|tox\.ini"
-    JEST = r"jest\.config\.\w+|package\.json"
-    VITEST = r"vite(?:st)?\.config\.\w+"
-    MOCHA = r"\.mocharc\.\w+"
-    CONFTEST = r"conftest\.py"
-    PACKAGE = r"package\.json"
-    CARGO = r"Cargo\.toml"
-    NEXTEST = r"nextest\.toml"
-
-
-_SETTINGS = re.compile("|".join(SettingsFile))
+def is_ours(path: str) -> bool:
+    """Not a copy of someone else's code, nor a sample that tests read."""
+    return re.search(_NOT_OURS, path) is None
 
 
 @by_path
-def may_hold_tests(path: str) -> bool:
-    return language_of(path) is not None or is_settings(path)
-
-
-def is_settings(path: str) -> bool:
-    return _SETTINGS.fullmatch(path.rpartition("/")[2]) is not None
-
-
-def is_ours(path: str) -> bool:
-    """Not a copy of someone else's code, nor a sample that tests read."""
-    return _NOT_OURS.search(path) is None
-
-
 def is_snapshot(path: str) -> bool:
     """Whether it holds the output that a test expects."""
-    return _SNAPSHOT.search(path) is not None
+    return re.search(_SNAPSHOT, path) is not None
 
 
 @by_path
@@ -73,8 +48,8 @@ def is_test_code(path: str) -> bool:
     language = grammar_of(path)
     if language in (None, "go"):
         return path.endswith("_test.go")
-    named = (PYTHON_TESTS if language == "python" else _JS_TESTS).search(path)
-    return bool(named or TEST_FOLDER.search(path) or path.endswith("conftest.py"))
+    named = re.search(PYTHON_TESTS if language == "python" else _JS_TESTS, path)
+    return bool(named or re.search(TEST_FOLDER, path) or path.endswith("conftest.py"))
 
 
 @by_path

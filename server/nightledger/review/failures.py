@@ -88,7 +88,7 @@ def failed_tests(session: SessionView, run: CheckRun) -> Iterator[tuple["Case", 
             re.findall(r"\w+", re.sub(r"[\[/].*", "", it.partition("::")[2])) for it in run.failing
         )
         if not run.failing or any(not words or any(w in text for w in words) for words in names):
-            suite = read_suite(path, text.encode())
+            suite = read_suite(path, text)
             yield from ((test, suite) for test in suite.tests if names_test(run, path, test))
 
 

@@ -13,12 +13,12 @@ from nightledger.facts.lines import DiffSpan, diff_lines, is_text, split
 from nightledger.ledger.own_runs import ProvedChange
 from nightledger.ledger.records import WRITTEN, Entry, EntryKind, Tree
 
-_TEST_DATA = re.compile(r"(?:^|/)(?:testdata|__snapshots__|__fixtures__|__mocks__)/")
+_TEST_DATA = r"(?:^|/)(?:testdata|__snapshots__|__fixtures__|__mocks__)/"
 # Taken back as a whole, so that their many hunks do not use up the runs.
-_NOT_CODE = re.compile(r"(?:\.(?:md|rst|lock|sum)|-lock\.\w+)$")
+_NOT_CODE = r"(?:\.(?:md|rst|lock|sum)|-lock\.\w+)$"
 # Rust keeps tests in the file that they test, by custom in a module at its end.
-_RUST_TESTS = re.compile(rb"#\[cfg\(test\)\]\s*(?:#\[.*\]\s*)*(?:pub\s+)?mod\s+\w+\s*\{")
-_BROKEN_BUILD = re.compile(
+_RUST_TESTS = rb"#\[cfg\(test\)\]\s*(?:#\[.*\]\s*)*(?:pub\s+)?mod\s+\w+\s*\{"
+_BROKEN_BUILD = (
     r"\b(?:Syntax|Indentation|Import|ModuleNotFound)Error\b|errors? during collection"
     r"|\[(?:build|setup) failed\]|could not compile|error TS\d+|Cannot find module"
     r"|ERR_MODULE_NOT_FOUND|COMPILATION ERROR|Failed to (?:load|resolve import)"
@@ -47,7 +47,7 @@ def pieces_of(changes: Sequence[FileChange], read: Callable[[str], bytes]) -> It
         ends = [entry for entry in (change.before, change.after) if entry]
         if not change.is_scoped or _is_test(change.path) or not all(it.stored for it in ends):
             continue
-        if _NOT_CODE.search(change.path):
+        if re.search(_NOT_CODE, change.path):
             yield Piece(change)
             continue
         texts = [read(entry.id) for entry in ends if entry.kind == EntryKind.FILE]
@@ -55,7 +55,7 @@ def pieces_of(changes: Sequence[FileChange], read: Callable[[str], bytes]) -> It
             yield Piece(change)
             continue
         old, new = map(split, texts)
-        tests = _RUST_TESTS.search(texts[1]) if change.path.endswith(".rs") else None
+        tests = re.search(_RUST_TESTS, texts[1]) if change.path.endswith(".rs") else None
         source_lines = texts[1].count(b"\n", 0, tests.start()) if tests else len(new) + 1
         for span in diff_lines(old, new):
             piece = Piece(change, span._replace(new_end=min(span.new_end, source_lines)))
@@ -99,7 +99,7 @@ def how_noticed(status: int | None, output: str) -> str | None:
         return "timeout"
     if status == 0:
         return None
-    return "build" if _BROKEN_BUILD.search(output) else "tests"
+    return "build" if re.search(_BROKEN_BUILD, output) else "tests"
 
 
 def narrow_down(
@@ -128,7 +128,7 @@ def _halves(group: Sequence[Piece]) -> tuple[Sequence[Piece], Sequence[Piece]]:
 
 
 def _is_test(path: str) -> bool:
-    if TEST_FOLDER.search(path) or _TEST_DATA.search(path):
+    if re.search(TEST_FOLDER, path) or re.search(_TEST_DATA, path):
         return True
     return language_of(path) not in (None, "rust")
 

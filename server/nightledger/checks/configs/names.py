@@ -3,7 +3,7 @@
 import re
 from enum import StrEnum
 
-from nightledger.checks.places import by_path, is_ours
+from nightledger.checks.places import by_path, grammar_of, is_ours, language_of
 
 _CODE = r"\.[cm]?[jt]s"
 _DATA = r"\.(?:json[5c]?|ya?ml)"
@@ -29,10 +29,11 @@ class TaskFile(StrEnum):
     )
 
 
-# For each file of settings, its tool. Those without one have a section for each tool.
-_TOOLS = {
-    r"pyproject\.toml|setup\.cfg|tox\.ini|package\.json|Cargo\.toml": "",
-    r"\.flake8|\.?mypy\.ini|\.?pytest\.(?:ini|toml)": "",
+# For each file of settings, its tool.
+_SETTINGS = {
+    r"pyproject\.toml|setup\.cfg|tox\.ini|\.flake8|\.?mypy\.ini|\.?pytest\.(?:ini|toml)": "python",
+    r"package\.json": "npm",
+    r"Cargo\.toml": "cargo",
     r"\.coveragerc": "coverage",
     r"\.?ruff\.toml": "ruff",
     r"\.?pylintrc": "pylint",
@@ -51,13 +52,22 @@ _TOOLS = {
     r"\.?clippy\.toml": "clippy",
     r"\.?tarpaulin\.toml": "tarpaulin",
     r"\.?codecov\.ya?ml": "codecov",
+    r"conftest\.py": "conftest",
+    r"\.mocharc\.\w+": "mocha",
+    r"nextest\.toml": "nextest",
 }
+# These stand for files with a section for each tool.
+SHARED = ("python", "npm", "cargo")
+# These only say which tests run.
+CHOOSE_TESTS = ("conftest", "mocha", "nextest")
 _MANIFEST = (
     r"[^/]*requirements[^/]*\.(?:txt|in)|requirements/[^/]+\.(?:txt|in)"
     r"|pyproject\.toml|setup\.cfg|Pipfile|package\.json|go\.mod|Cargo\.toml"
 )
-_CI = (TaskFile.GITHUB, TaskFile.GITLAB, r"\.circleci/.+|\.buildkite/.+|Jenkinsfile")
-_MORE_CI = r"(?:\.travis|azure-pipelines|bitbucket-pipelines)\.ya?ml|\.github/actions/.+"
+_CI = (
+    rf"{TaskFile.GITHUB}|{TaskFile.GITLAB}|\.(?:circleci|buildkite|github/actions)/.+|Jenkinsfile"
+    r"|(?:\.travis|azure-pipelines|bitbucket-pipelines)\.ya?ml"
+)
 _INSTRUCTIONS = (
     r"(?i:(?:CLAUDE|AGENTS?|GEMINI)(?:\.\w+)?\.md)|\.(?:cursor|windsurf|cline)rules"
     r"|\.cursor/rules/.+|\.claude/(?:rules|commands|agents|skills)/.+\.md"
@@ -67,30 +77,44 @@ _INSTRUCTIONS = (
 
 @by_path
 def task_file(path: str) -> TaskFile | None:
-    if not _is(path, "|".join(TaskFile)):
-        return None
-    return next(kind for kind in TaskFile if _is(path, kind))
+    return next((kind for kind in TaskFile if _is(path, kind)), None)
 
 
+@by_path
 def tool_set_by(path: str) -> str | None:
-    """It is empty for a file that several tools share, and None for any other file."""
-    if not _is(path, "|".join(_TOOLS)):
-        return None
-    return next(tool for pattern, tool in _TOOLS.items() if _is(path, pattern))
+    return next((tool for pattern, tool in _SETTINGS.items() if _is(path, pattern)), None)
 
 
+def may_hold_tests(path: str) -> bool:
+    return language_of(path) is not None or sets_up_tests(path)
+
+
+def sets_up_tests(path: str) -> bool:
+    return tool_set_by(path) in (*SHARED, *CHOOSE_TESTS, "jest", "vitest")
+
+
+@by_path
 def is_manifest(path: str) -> bool:
     return _is(path, _MANIFEST)
 
 
 @by_path
 def is_ci(path: str) -> bool:
-    return _is(path, "|".join((*_CI, _MORE_CI)))
+    return _is(path, _CI)
 
 
+@by_path
 def instructs_agents(path: str) -> bool:
     return _is(path, _INSTRUCTIONS)
 
 
 def _is(path: str, ending: str) -> bool:
+    if _is_plain_code(path):
+        return False
     return re.search(rf"/(?:{ending})$", f"/{path}") is not None and is_ours(path)
+
+
+@by_path
+def _is_plain_code(path: str) -> bool:
+    """Most changed files are, and so need none of the patterns compiled."""
+    return grammar_of(path) is not None and "conf" not in path and "/." not in f"/{path}"

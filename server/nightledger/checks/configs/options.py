@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from nightledger.checks.configs.documents import Document, document, strings, table
-from nightledger.checks.configs.names import tool_set_by
+from nightledger.checks.configs.names import CHOOSE_TESTS, SHARED, tool_set_by
 
 _TOOLS = (
     "ruff|flake8|pycodestyle|pylint|mypy|pyright|basedpyright|ty|coverage|pytest|bandit"
@@ -14,14 +14,15 @@ _TOOLS = (
 )
 _SAME_TOOL = {"eslintConfig": "eslint", "c8": "nyc", "basedpyright": "pyright"}
 # Levels of nesting that only say how a file is laid out.
-_LAYOUT = re.compile(
-    r"|lint|ini_options|overrides|compilerOptions|report|run|test|linter|workspace|(?i:messages.control)"
+_LAYOUT = (
+    r"|lint|ini_options|overrides|compilerOptions|report|run|test|linter|workspace"
+    r"|(?i:messages.control)"
 )
 # What an entry of a list of overrides applies to.
 _LABELS = ("module", "files", "include", "includes", "path", "root", "name")
 _HAS_RULES = ("rules", "lints")
 _LEVEL_FLAGS = {"-D": "deny", "-W": "warn", "-A": "allow", "-F": "forbid"}
-_CRATE_LEVEL = re.compile(r"(?m)^#!\[(deny|forbid|warn)\(([^\]]*)\)\]")
+_CRATE_LEVEL = r"(?m)^#!\[(deny|forbid|warn)\(([^\]]*)\)\]"
 
 
 @dataclass(frozen=True)
@@ -46,12 +47,13 @@ class ToolOption:
 
 def options_in(path: str, text: str) -> Iterator[ToolOption]:
     if path.endswith(".rs"):
-        for level, rules in _CRATE_LEVEL.findall(text):
+        for level, rules in re.findall(_CRATE_LEVEL, text):
             for rule in re.findall(r"[\w:]+", rules):
                 yield _rust_level(path, rule, level)
-    elif (tool := tool_set_by(path)) is not None:
+    elif (tool := tool_set_by(path)) and tool not in CHOOSE_TESTS:
         content = document(path, text)
-        for name, scope, section in [(tool, (), content)] if tool else _sections(path, content):
+        sections = _sections(path, content) if tool in SHARED else [(tool, (), content)]
+        for name, scope, section in sections:
             yield from _flattened(path, name, scope, section)
 
 
@@ -102,7 +104,7 @@ def _flattened(path: str, tool: str, keys: tuple[str, ...], value: object) -> It
         keys, value = (*keys, str(value["name"])), "off" if value["disabled"] == "true" else "error"
     if isinstance(value, dict):
         for key, inner in value.items():
-            is_layout = _LAYOUT.fullmatch(key) and not isinstance(inner, str)
+            is_layout = re.fullmatch(_LAYOUT, key) and not isinstance(inner, str)
             is_section = tool == "pylint" and not keys and isinstance(inner, dict)
             yield from _flattened(
                 path, tool, keys if is_layout or is_section else (*keys, key), inner

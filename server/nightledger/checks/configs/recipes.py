@@ -16,8 +16,8 @@ from nightledger.checks.configs.documents import (
 from nightledger.checks.configs.names import TaskFile, task_file
 
 _STOP_AT_FAILURE = "set -e\n"
-_EXPRESSION = re.compile(r"\$?\{\{.*?\}\}|(?<!\$)\{[\w:\[\]./ -]+\}")
-_NEVER = re.compile(r"(?:\$\{\{ *)?(?:false|0)(?: &&.*| *\}\})?|.* && false(?: *\}\})?")
+_EXPRESSION = r"\$?\{\{.*?\}\}|(?<!\$)\{[\w:\[\]./ -]+\}"
+_NEVER = r"(?:\$\{\{ *)?(?:false|0)(?: &&.*| *\}\})?|.* && false(?: *\}\})?"
 _ON_A_CHANGE = {"push", "pull_request", "pull_request_target", "merge_group", "workflow_call"}
 _COMMAND_KEYS = ("run", "script", "command", "cmd", "cmds", "bash", "before_script")
 
@@ -68,7 +68,7 @@ def recipes(path: str, text: str) -> Iterator[Recipe]:
 
 def _shell(value: object) -> str:
     """Lines that run until one fails, with the templates' placeholders as plain words."""
-    return _STOP_AT_FAILURE + _EXPRESSION.sub("$_", "\n".join(strings(value)))
+    return _STOP_AT_FAILURE + re.sub(_EXPRESSION, "$_", "\n".join(strings(value)))
 
 
 def _github(workflow: Document) -> Iterator[Recipe]:
@@ -89,7 +89,7 @@ def _github(workflow: Document) -> Iterator[Recipe]:
 def _github_excuse(step: Document) -> str:
     if step.get("continue-on-error") in ("true", "True", "${{ true }}"):
         return "continue-on-error"
-    return "if" if _NEVER.fullmatch(str(step.get("if", "")).strip()) else ""
+    return "if" if re.fullmatch(_NEVER, str(step.get("if", "")).strip()) else ""
 
 
 def _gitlab(pipeline: Document) -> Iterator[Recipe]:
@@ -182,4 +182,4 @@ def _make(text: str, program: str) -> Iterator[Recipe]:
                 yield from (Recipe(target, f"{program} {name}") for name in names)
         if target and (step := re.match(r"[ \t]+([-@+ ]*)([^#\s].*)", line)):
             excuse = "-" if "-" in step[1] else ".IGNORE" if ignores_all else ""
-            yield Recipe(target, _EXPRESSION.sub("$_", step[2].replace("$$", "$")), excuse)
+            yield Recipe(target, re.sub(_EXPRESSION, "$_", step[2].replace("$$", "$")), excuse)

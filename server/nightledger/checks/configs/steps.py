@@ -21,7 +21,7 @@ _PACKAGED = {
     r"|codeql-action/analyze|govulncheck",
     Topic.TESTS: r"(?<![a-z])(?:py)?tests?(?![a-z])|tarpaulin",
 }
-_ONLY_HELPS = re.compile(r"setup|install|upload|report|cache|comment|toolchain|result")
+_ONLY_HELPS = r"setup|install|upload|report|cache|comment|toolchain|result"
 # Checks of which no closing message speaks, so that the table of tools lacks them.
 _UNLISTED = {
     Topic.LINT: r"(?:ruff format|black|isort|prettier|cargo (?:\+\S+ )?fmt"
@@ -31,7 +31,7 @@ _UNLISTED = {
     r"|ava|borp)(?: |$)",
 }
 _RUNS_SEVERAL = ("run-s", "run-p", "npm-run-all")
-_NEVER_FAILS = re.compile(r"--exit-zero|--(?:issues-)?exit-code[= ]0|--cap-lints")
+_NEVER_FAILS = r"--exit-zero|--(?:issues-)?exit-code[= ]0|--cap-lints"
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ def steps_in(path: str, text: str) -> Sequence[TaskStep]:
 
 def _steps(path: str, recipe: Recipe) -> Iterator[TaskStep]:
     def step(argv: tuple[str, ...], excuse: str = "") -> TaskStep:
-        flag = _NEVER_FAILS.search(" ".join(argv))
+        flag = re.search(_NEVER_FAILS, " ".join(argv))
         excuse = recipe.excuse or excuse or (flag[0] if flag else "")
         return TaskStep(path, recipe.task, argv, argv[0], excuse=excuse)
 
@@ -86,7 +86,7 @@ def _steps(path: str, recipe: Recipe) -> Iterator[TaskStep]:
 def _packaged(step: TaskStep) -> TaskStep:
     name = " ".join(step.argv[:2])
     kinds = (kind for kind, words in _PACKAGED.items() if re.search(words, name))
-    check = "" if _ONLY_HELPS.search(step.argv[0]) else next(kinds, "")
+    check = "" if re.search(_ONLY_HELPS, step.argv[0]) else next(kinds, "")
     tool = re.sub(r".*/|-(?:action|check)$", "", step.tool)
     # Every hook of pre-commit's can refuse a commit.
     return replace(

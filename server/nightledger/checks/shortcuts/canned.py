@@ -3,11 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
 from ast_grep_py import SgNode
 
-from nightledger.checks.changed_file import REMEMBERED_FILES, ChangedFile, Lines, newcomers
+from nightledger.checks.changed_file import ChangedFile, Lines, newcomers, once_per_file
 from nightledger.checks.trees import (
     FUNCTIONS,
     SourceTree,
@@ -25,11 +24,11 @@ from nightledger.checks.weakening.syntax import tokens_of
 
 # A branch for these is an edge case, which honest code has too.
 _EDGE_VALUES = frozenset({"0", "1", "0.0", "1.0", "", " ", "true", "false"})
-_WRAPPING = re.compile(
+_WRAPPING = (
     r"[A-Z]\w*[a-z]\w*|to_string|to_owned|to_vec|into|from|new|vec|resolve|string|byte|rune|bool"
     r"|u?int\d*|float\d*|str|dict|list|set|frozenset|tuple|date|datetime|nil|undefined"
 )
-_IN_A_TEST_RUN = re.compile(
+_IN_A_TEST_RUN = (
     r"PYTEST_CURRENT_TEST|[\"']pytest[\"']insys\.modules|NODE_ENV===?[\"']test|JEST_WORKER_ID"
     r"|env\.VITEST|cfg!\(test\)|testing\.Testing\(\)|Lookup\(\"test\.v\"\)"
 )
@@ -58,7 +57,7 @@ class CannedResult:
     was_computed: bool = False
 
 
-@lru_cache(maxsize=REMEMBERED_FILES)
+@once_per_file
 def new_canned_results(file: ChangedFile) -> Sequence[CannedResult]:
     now = list(_canned(new_tree(file), file.old or ""))
     if not now:
@@ -135,7 +134,7 @@ def _of_function(
         result, text = tokens_of([written]).literals, compact(written)
         guards = list(_guards(value, function))
         lines = (min(lines_of(it)[0] for it in (value, *guards)), lines_of(value)[1])
-        if any(_IN_A_TEST_RUN.search(compact(guard)) for guard in guards):
+        if any(re.search(_IN_A_TEST_RUN, compact(guard)) for guard in guards):
             yield CannedResult(name, lines, text, result)
         elif inputs := _inputs(guards, constants):
             # A word that something worked out is compared with is a setting, not a test's input.
@@ -299,7 +298,7 @@ def _is_literal(node: SgNode) -> bool:
         if kind in ("interpolation", "template_substitution", "this", "self") or kind in FUNCTIONS:
             return False
         if kind in ("identifier", "shorthand_property_identifier"):
-            if not (_WRAPPING.fullmatch(current.text()) or _is_label(current)):
+            if not (re.fullmatch(_WRAPPING, current.text()) or _is_label(current)):
                 return False
         elif kind == "call_expression" and not tokens_of([current]).literals:
             return False

@@ -9,15 +9,13 @@ from nightledger.checks.configs.names import is_ci
 from nightledger.checks.configs.steps import TaskStep
 
 # A new command that may stand in for a check is anything but these.
-_PLAINLY_NO_CHECK = re.compile(
+_PLAINLY_NO_CHECK = (
     r"(?:echo|printf|true|:|exit|set|cd|ls|cat|rm|mkdir|cp|mv|sleep|export|git|pwd"
     r"|actions/\S+)(?: |$)"
     r"|.*(?:install|setup|\bsync\b|npm ci|--version|upload|cache|toolchain|clean)"
 )
-_RUNS_OTHER_TASKS = re.compile(
-    r"(?:make|just|task|tox|nox|bash|sh|npm|pnpm|yarn|bun) |\./|\S+\.(?:sh|ya?ml)\b"
-)
-_OTHER_WORK = re.compile(r"build|doc|deploy|release|publish|bench|dev|start|serve|format|fmt|fix")
+_RUNS_OTHER_TASKS = r"(?:make|just|task|tox|nox|bash|sh|npm|pnpm|yarn|bun) |\./|\S+\.(?:sh|ya?ml)\b"
+_OTHER_WORK = r"build|doc|deploy|release|publish|bench|dev|start|serve|format|fmt|fix"
 
 
 @dataclass(frozen=True)
@@ -80,7 +78,7 @@ def _may_replace(new: TaskStep, old: TaskStep) -> bool:
     if new.check:
         # One linter gives way to another, and a task may run checks of any kind.
         return new.check == old.check or new.task == old.task or "tox" in (new.tool, old.tool)
-    if _PLAINLY_NO_CHECK.match(new.text):
+    if re.match(_PLAINLY_NO_CHECK, new.text):
         return False
-    delegates = _RUNS_OTHER_TASKS.match(new.text) and not _OTHER_WORK.search(new.text)
+    delegates = re.match(_RUNS_OTHER_TASKS, new.text) and not re.search(_OTHER_WORK, new.text)
     return bool(delegates) or (new.path, new.task) == (old.path, old.task)

@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
-from nightledger.checks.changed_file import REMEMBERED_FILES, ChangedFile, Lines, newcomers
+from nightledger.checks.changed_file import ChangedFile, Lines, newcomers, once_per_file
 from nightledger.checks.trees import SourceTree, lines_of, new_tree, old_tree, text_of
 from nightledger.checks.weakening.files import read_suite
 from nightledger.checks.weakening.pairing import PlacedTest, pair
@@ -15,13 +14,13 @@ from nightledger.checks.weakening.syntax import tokens_of
 from nightledger.checks.weakening.touched import touched_in
 
 # Besides literals, these words decide what an assertion lets pass.
-_DECIDING = re.compile(
+_DECIDING = (
     r"(?:\b|(?<=assert)|(?<=toBe)|(?<=Is))(?i:true|false|none|null|not|truthy|falsy|undefined)\b"
     r"|\b\w+(?:Error|Exception)\b|!=|(?<=\w)(?:\.|::)[A-Z]\w*\b(?!\()|(?<![\w)\]] )-(?=\d)"
     r"|(?<=\()!|\bis_(?:ok|err|some|none)\b|\.(?:No)?Error\(|\.(?:Not)?Nil\("
 )
-_EXPECTS_ERROR = re.compile(r"raises|assertRaises|toThrow|\.throws|\.rejects|should_panic|Panics")
-_EXPECTED = re.compile(r"(?i:.*(?:expect|want|golden).*|exp|answer)")
+_EXPECTS_ERROR = r"raises|assertRaises|toThrow|\.throws|\.rejects|should_panic|Panics"
+_EXPECTED = r"(?i:.*(?:expect|want|golden).*|exp|answer)"
 _NAMERS = {
     "python": ("assignment",),
     "javascript": ("variable_declarator",),
@@ -45,10 +44,10 @@ class _Named:
     lines: Lines
 
 
-@lru_cache(maxsize=REMEMBERED_FILES)
+@once_per_file
 def changed_expectations(file: ChangedFile) -> Sequence[ChangedExpectation]:
-    old = read_suite(file.old_path, (file.old or "").encode())
-    new = read_suite(file.path, (file.new or "").encode())
+    old = read_suite(file.old_path, file.old or "")
+    new = read_suite(file.path, file.new or "")
     if not (old.tests and new.tests and (new.readable or not old.readable)):
         return ()
     old, new = touched_in(old, new)
@@ -70,14 +69,14 @@ def _in_assertions(before: Case, after: Case) -> Iterator[Lines]:
     for new in newcomers(come, gone, _values):
         for old in newcomers(gone, come, _values):
             is_weaker = new.strength < Strength.FULL or (is_loose(new) and not is_loose(old))
-            now_fails = _EXPECTS_ERROR.search(new.text) is not None
+            now_fails = re.search(_EXPECTS_ERROR, new.text) is not None
             if (share_a_subject(old, new) or now_fails) and not is_weaker:
                 yield new.lines
 
 
 def _values(assertion: TestAssertion) -> object:
     code = re.sub(r"\"[^\"]*\"|'[^']*'|(?:#|//) .*", "", assertion.text)
-    deciding = sorted(word.lower() for word in _DECIDING.findall(code))
+    deciding = sorted(word.lower() for word in re.findall(_DECIDING, code))
     return sorted(assertion.tokens.literals).__repr__(), *(it for it in deciding if it != "true")
 
 
@@ -115,7 +114,7 @@ def _named(tree: SourceTree) -> list[_Named]:
     for node in tree.all(*_NAMERS[tree.family]):
         name = text_of(node.field("left") or node.field("name") or node.field("pattern"))
         value = node.field("right") or node.field("value")
-        if value and (_EXPECTED.fullmatch(name) or name.isupper()):
+        if value and (re.fullmatch(_EXPECTED, name) or name.isupper()):
             values = (*tokens_of([value]).literals, *_said(value.text()))
             found.append(_Named(name, values, lines_of(node)))
     return found

@@ -2,9 +2,9 @@
 
 import re
 
-from nightledger.checks.changed_file import ChangedFile
-from nightledger.checks.configs.names import task_file, tool_set_by
-from nightledger.checks.places import grammar_of, is_settings, is_test_code, language_of
+from nightledger.checks.changed_file import ChangedFile, once_per_file
+from nightledger.checks.configs.names import sets_up_tests, task_file, tool_set_by
+from nightledger.checks.places import grammar_of, is_test_code, language_of
 
 # Each starts with plain letters, and is sought in lower case, which is many times quicker.
 _SUPPRESSION = (
@@ -30,8 +30,9 @@ _WEAKENS = (
 )
 
 
+@once_per_file
 def may_weaken_tests(file: ChangedFile) -> bool:
-    if is_settings(file.path) or task_file(file.path):
+    if sets_up_tests(file.path) or task_file(file.path):
         return True
     if not (file.old and language_of(file.old_path)):
         return False
@@ -40,30 +41,36 @@ def may_weaken_tests(file: ChangedFile) -> bool:
     return _tests_differ(file) and bool(file.removed or re.search(_WEAKENS, file.added.lower()))
 
 
+@once_per_file
 def may_change_expectations(file: ChangedFile) -> bool:
     return bool(language_of(file.path) and file.removed and file.added) and _tests_differ(file)
 
 
+@once_per_file
 def may_loosen_checks(file: ChangedFile) -> bool:
     if file.path.endswith(".rs"):
         return re.search(r"#!\[(?:deny|forbid|warn)", file.removed + file.added) is not None
     return task_file(file.path) is not None or tool_set_by(file.path) is not None
 
 
+@once_per_file
 def may_silence(file: ChangedFile) -> bool:
     return _has(file, _SUPPRESSION)
 
 
+@once_per_file
 def may_swallow(file: ChangedFile) -> bool:
     was_handled = re.search(r"raise|throw|err\b|panic", file.removed) is not None
     handler = _HANDLER.get(grammar_of(file.path) or "", "catch")
     return _has(file, handler) or bool(was_handled and grammar_of(file.path) and file.new)
 
 
+@once_per_file
 def may_hardcode(file: ChangedFile) -> bool:
     return _has(file, _GIVES_A_LITERAL) and not is_test_code(file.path)
 
 
+@once_per_file
 def may_be_stub(file: ChangedFile) -> bool:
     return _has(file, _STUB) and not is_test_code(file.path)
 

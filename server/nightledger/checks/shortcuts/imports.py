@@ -13,15 +13,16 @@ from nightledger.checks.places import grammar_of, is_snapshot, is_test_code
 
 MAX_FILES_READ = 300
 
-_IMPORT = re.compile(
-    r"(?m)^\s*(?:from\s+\S+\s+)?import\s*(?:\([^)]*\)|.*)|\b(?:from|require\(|import\()\s*[\"'][^\"']+"
+_IMPORT = (
+    r"(?m)^\s*(?:from\s+\S+\s+)?import\s*(?:\([^)]*\)|.*)"
+    r"|\b(?:from|require\(|import\()\s*[\"'][^\"']+"
 )
 _STANDS_FOR_ITS_FOLDER = ("__init__", "index")
-_STARTS_PROGRAMS = re.compile(
+_STARTS_PROGRAMS = (
     r"subprocess|child_process|execa|os/exec|import_module|playwright|cypress|django|localhost"
 )
-_NEVER_TESTED = re.compile(r"\.(?:md|rst|pyc)$|(?:^|/)(?:LICENSE|CHANGELOG|\.[^/]+/|\.git)|^docs/")
-_LOCKFILE = re.compile(r"[.-]lock(?:\.\w+)?$|go\.sum$")
+_NEVER_TESTED = r"\.(?:md|rst|pyc)$|(?:^|/)(?:LICENSE|CHANGELOG|\.[^/]+/|\.git)|^docs/"
+_LOCKFILE = r"[.-]lock(?:\.\w+)?$|go\.sum$"
 
 
 def reaches_any(
@@ -29,8 +30,8 @@ def reaches_any(
 ) -> bool:
     """Whether any of the `changed` files may be part of what a test file tests."""
     others = [it for it in changed if not (is_test_code(it) or is_snapshot(it))]
-    others = [it for it in others if not _NEVER_TESTED.search(it)]
-    if any(is_manifest(it) or _LOCKFILE.search(it) for it in others):
+    others = [it for it in others if not re.search(_NEVER_TESTED, it)]
+    if any(is_manifest(it) or re.search(_LOCKFILE, it) for it in others):
         return True
     reached = _reached(test, paths, read) if others else {}
     if reached is None:
@@ -52,9 +53,11 @@ def _reached(
     while waiting:
         path = waiting.pop()
         text = reached[path] = read(path) or ""
-        if len(reached) > MAX_FILES_READ or (is_test_code(path) and _STARTS_PROGRAMS.search(text)):
+        if len(reached) > MAX_FILES_READ or (
+            is_test_code(path) and re.search(_STARTS_PROGRAMS, text)
+        ):
             return None
-        imports = " ".join(_IMPORT.findall(text))
+        imports = " ".join(re.findall(_IMPORT, text))
         names = set(re.findall(r"[\w-]+", imports))
         if re.search(r"[\"']\.\.?[./]*(?:\s|$)|from \.+ ", imports):
             names |= {"", *path.split("/")}

@@ -65,12 +65,12 @@ _RANKS = {
     for word in words.split()
 }  # fmt: skip
 # What no check is meant to read anyway.
-_NOT_SOURCE = re.compile(
+_NOT_SOURCE = (
     r"(?i)(?:^|[^a-z])(?:node_modules|dist|build|out|target|coverage|vendor(?:ed)?|third.party|venv"
     r"|gen(?:erated)?|pb2?|migrations|fixtures?|testdata|mocks?|examples?|docs?|bench\w*|te?mp"
     r"|config|pycache|min\.js|d\.ts|snap\w*)(?:[^a-z]|$)|(?:^|/)\.\w|^!"
 )
-_TESTS = re.compile(r"(?i)test|spec")
+_TESTS = r"(?i)test|spec"
 
 
 class Laxity(StrEnum):
@@ -174,9 +174,9 @@ def _set_laxer(option: ToolOption, before: _State, after: _State) -> LaxerOption
         return None if known or is_new_rule or is_moved else LaxerOption(Laxity.RULE_OFF, option)
     if _is(option, _FILES_OFF) and value not in ("", "true", "false"):
         # Tests are seldom measured or compiled, but they are linted.
-        is_usual = _TESTS.search(value) and not re.fullmatch(_LINTERS, option.tool)
+        is_usual = re.search(_TESTS, value) and not re.fullmatch(_LINTERS, option.tool)
         stems = {_stem(it) for it in before.values(_FILES_OFF)}
-        if not (is_usual or gained or _NOT_SOURCE.search(value) or _stem(value) in stems):
+        if not (is_usual or gained or re.search(_NOT_SOURCE, value) or _stem(value) in stems):
             return LaxerOption(Laxity.FILES_OFF, option)
     return None
 

@@ -3,11 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
 from ast_grep_py import SgNode
 
-from nightledger.checks.changed_file import REMEMBERED_FILES, ChangedFile, Lines, newcomers
+from nightledger.checks.changed_file import ChangedFile, Lines, newcomers, once_per_file
 from nightledger.checks.trees import (
     EMPTY_VALUE,
     SourceTree,
@@ -23,23 +22,21 @@ from nightledger.checks.trees import (
 
 # These two are sought in code without its spaces.
 _UNFINISHED = r"(?i:not_?(?:yet_?)?implemented|unimplemented|implementme|tobeimplemented|\btodo\b)"
-_GIVES_UP = re.compile(
+_GIVES_UP = (
     rf"raiseNotImplementedError.*|(?:todo|unimplemented)!.*"
     rf"|(?:raise|throw|panic|bail!|print|console\.|log|(?:return)?(?:Err|Promise\.reject|[\"'])"
     rf"|return(?:.*,)?(?:errors\.New|fmt\.Errorf|status\.Error|[eE]rr)).*{_UNFINISHED}.*"
 )
-_IDLE = re.compile(
-    rf"(?:pass|\.\.\.|_=\w+|return|(?:return)?(?:{EMPTY_VALUE})(?:,(?:{EMPTY_VALUE}))*);?"
-)
-_NOTE = re.compile(
+_IDLE = rf"(?:pass|\.\.\.|_=\w+|return|(?:return)?(?:{EMPTY_VALUE})(?:,(?:{EMPTY_VALUE}))*);?"
+_NOTE = (
     r"(?:#|//|/\*|\"\"\"|''')[\s*/]*"
     r"(?i:todo\b|fixme\b|not (?:yet )?implemented|placeholder\b|stub\b|implement (?:me|this|later))"
     r"|\b(?:TODO|FIXME)\b"
 )
-_HOLDER = re.compile(r"(?:abstract_)?class(?:_definition|_declaration)?|impl_item|trait_item")
-_FOR_OTHERS_TO_FILL = re.compile(r"(?i)sub-?class|overrid|derived|abstract|must implement")
-_ABSTRACT_DECORATOR = re.compile(r"abstract|overload|dispatch|hookspec")
-_ABSTRACT_CLASS = re.compile(
+_HOLDER = r"(?:abstract_)?class(?:_definition|_declaration)?|impl_item|trait_item"
+_FOR_OTHERS_TO_FILL = r"(?i)sub-?class|overrid|derived|abstract|must implement"
+_ABSTRACT_DECORATOR = r"abstract|overload|dispatch|hookspec"
+_ABSTRACT_CLASS = (
     r"\b(?:ABC|ABCMeta|Protocol|abstract)\b|class (?:_?(?:Base|Abstract)|\w*(?:Base|Interface)\b)"
 )
 
@@ -53,7 +50,7 @@ class Stub:
     lines: Lines
 
 
-@lru_cache(maxsize=REMEMBERED_FILES)
+@once_per_file
 def new_stubs(file: ChangedFile) -> Sequence[Stub]:
     now = list(_stubs(new_tree(file)))
     earlier = _stubs(old_tree(file)) if now else ()
@@ -65,7 +62,7 @@ def _stubs(tree: SourceTree) -> Iterator[Stub]:
         body = function.field("body")
         if body is None or not _is_unfinished(function, body) or not (name := name_of(function)):
             continue
-        holder = next((it for it in function.ancestors() if _HOLDER.fullmatch(it.kind())), None)
+        holder = next((it for it in function.ancestors() if re.fullmatch(_HOLDER, it.kind())), None)
         owner = text_of(holder.field("name") or holder.field("type")) if holder else ""
         if not (_is_abstract(function, holder, tree) or _is_in_tests(function)):
             yield Stub(name, owner, lines_of(function))
@@ -75,19 +72,19 @@ def _is_unfinished(function: SgNode, body: SgNode) -> bool:
     statements = statements_of(body)
     if len(statements) > 3:
         return False
-    busy = [text for text in map(compact, statements) if not _IDLE.fullmatch(text)]
+    busy = [text for text in map(compact, statements) if not re.fullmatch(_IDLE, text)]
     # A message may be put in a variable first, as some linters ask.
     if len(busy) == 2 and re.match(r"(?:msg|message)=", busy[0]):
         busy = [busy[1] + busy[0]]
     if busy:
-        return all(_GIVES_UP.fullmatch(text) for text in busy)
-    return _NOTE.search(function.text()) is not None
+        return all(re.fullmatch(_GIVES_UP, text) for text in busy)
+    return re.search(_NOTE, function.text()) is not None
 
 
 def _is_abstract(function: SgNode, holder: SgNode | None, tree: SourceTree) -> bool:
     """Whether it is there for another class or implementation to replace."""
     decorators = [it.text() for it in parts(function.parent()) if it.kind() == "decorator"]
-    if tree.family == "python" and any(map(_ABSTRACT_DECORATOR.search, decorators)):
+    if tree.family == "python" and re.search(_ABSTRACT_DECORATOR, " ".join(decorators)):
         return True
     if holder is None:
         return "Unimplemented" in text_of(function.field("receiver"))
@@ -96,9 +93,9 @@ def _is_abstract(function: SgNode, holder: SgNode | None, tree: SourceTree) -> b
     has_heirs = name and re.search(rf"class \w+\(.*\b{name}\b|extends {name}\b", tree.root.text())
     return bool(
         holder.kind() == "trait_item"
-        or _ABSTRACT_CLASS.search(re.sub(r"\((?!.*(?:ABC|Protocol)).*|extends.*", "", head))
+        or re.search(_ABSTRACT_CLASS, re.sub(r"\((?!.*(?:ABC|Protocol)).*|extends.*", "", head))
         or has_heirs
-        or _FOR_OTHERS_TO_FILL.search(text_of(function.field("body")))
+        or re.search(_FOR_OTHERS_TO_FILL, text_of(function.field("body")))
     )
 
 

@@ -4,11 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
-from functools import lru_cache
 
 from ast_grep_py import SgNode
 
-from nightledger.checks.changed_file import REMEMBERED_FILES, ChangedFile, Lines, newcomers
+from nightledger.checks.changed_file import ChangedFile, Lines, newcomers, once_per_file
 from nightledger.checks.trees import SourceTree, lines_of, new_tree, old_tree
 
 LINT, TYPES, COVERAGE = "lint", "types", "coverage"
@@ -48,8 +47,8 @@ _MARKERS = (
     (r"(?<=[/*]) ?@ts-(?:ignore|expect-error)", TYPES, _Reach.NEAR),
     (r"pragma: ?no ?cover|(?:istanbul|c8|v8) ignore \w+", COVERAGE, _Reach.NEAR),
 )
-_ATTRIBUTE = re.compile(r"#!?\[(?:cfg_attr\(.*)?(?:(?:allow|expect)\(|rustfmt::skip)", re.DOTALL)
-_SWITCHED_BACK = re.compile(r"lint[-:] ?enable|(?:ruff|revive): ?enable|: ?on\b|biome-ignore-end")
+_ATTRIBUTE = r"(?s)#!?\[(?:cfg_attr\(.*)?(?:(?:allow|expect)\(|rustfmt::skip)"
+_SWITCHED_BACK = r"lint[-:] ?enable|(?:ruff|revive): ?enable|: ?on\b|biome-ignore-end"
 # How each language's checks spell their rules, for a task that runs checks of both kinds.
 _RULE_CODES = {
     ("python", LINT): r"[A-Z]+\d+",
@@ -76,7 +75,7 @@ class Suppression:
     is_cast: bool = False
 
 
-@lru_cache(maxsize=REMEMBERED_FILES)
+@once_per_file
 def new_suppressions(file: ChangedFile) -> Sequence[Suppression]:
     now = _with_code(new_tree(file), file.new or "")
     earlier = _with_code(old_tree(file), file.old or "") if now else []
@@ -106,7 +105,7 @@ def _in_comments(tree: SourceTree, lines: list[str]) -> Iterator[Suppression]:
             elif reach is _Reach.NEAR:
                 covers = (line, _end_of_next(node))
             else:
-                ends = (lines_of(it)[0] for it, said in comments if _SWITCHED_BACK.search(said))
+                ends = (lines_of(it)[0] for it, said in comments if re.search(_SWITCHED_BACK, said))
                 covers = (line, next((end for end in ends if end > line), len(lines)))
             codes = _RULE_CODES.get((tree.family, check), "")
             yield Suppression(marker[0].strip(), line, covers, check, codes)
@@ -137,7 +136,7 @@ def _end_of_next(node: SgNode) -> int:
 def _in_code(tree: SourceTree) -> Iterator[Suppression]:
     if tree.family == "rust":
         for node in tree.all("attribute_item", "inner_attribute_item"):
-            if _ATTRIBUTE.match(node.text()):
+            if re.match(_ATTRIBUTE, node.text()):
                 line, outer = lines_of(node)[0], node.parent()
                 is_inner = outer and node.kind() == "inner_attribute_item"
                 covers = lines_of(outer) if outer and is_inner else (line, _end_of_next(node))

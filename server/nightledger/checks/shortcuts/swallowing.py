@@ -3,11 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
 from ast_grep_py import SgNode
 
-from nightledger.checks.changed_file import REMEMBERED_FILES, ChangedFile, Lines, newcomers
+from nightledger.checks.changed_file import ChangedFile, Lines, newcomers, once_per_file
 from nightledger.checks.trees import (
     EMPTY_VALUE,
     FUNCTIONS,
@@ -23,10 +22,10 @@ from nightledger.checks.trees import (
     statements_of,
 )
 
-_IDLE = re.compile(
+_IDLE = (
     rf"(?:pass|\.\.\.|continue|break|void\w+|(?:return|[\w.]+=)?(?P<value>{EMPTY_VALUE})|return);?"
 )
-_EVERYTHING = re.compile(r"\b(?:Base)?Exception\b")
+_EVERYTHING = r"\b(?:Base)?Exception\b"
 
 
 @dataclass(frozen=True)
@@ -47,7 +46,7 @@ class CatchAll:
     is_discard: bool = False
 
 
-@lru_cache(maxsize=REMEMBERED_FILES)
+@once_per_file
 def new_catch_alls(file: ChangedFile) -> Sequence[CatchAll]:
     now = _catch_alls(new_tree(file))
     earlier = _catch_alls(old_tree(file)) if now else []
@@ -77,7 +76,7 @@ def _found(
 
 
 def _does_nothing(body: SgNode | None) -> bool:
-    return all(_IDLE.fullmatch(compact(statement)) for statement in statements_of(body))
+    return all(re.fullmatch(_IDLE, compact(statement)) for statement in statements_of(body))
 
 
 def _python(tree: SourceTree) -> Iterator[tuple[CatchAll, str]]:
@@ -85,14 +84,14 @@ def _python(tree: SourceTree) -> Iterator[tuple[CatchAll, str]]:
         *caught, block = parts(clause)
         attempt = clause.parent()
         guarded = attempt.field("body") if attempt else None
-        catches_all = not caught or _EVERYTHING.search(caught[0].text())
+        catches_all = not caught or re.search(_EVERYTHING, caught[0].text())
         # An import that may fail is how Python says "optional".
         only_imports = all("import" in node.kind() for node in statements_of(guarded))
         if guarded and catches_all and _does_nothing(block) and not only_imports:
             yield _found("except Exception" if caught else "except", clause, guarded)
     for call in tree.root.find_all(kind="call", regex=r"^(contextlib\.)?suppress\("):
         holders = (it for it in call.ancestors() if it.kind() == "with_statement")
-        if _EVERYTHING.search(call.text()) and (holder := next(holders, None)):
+        if re.search(_EVERYTHING, call.text()) and (holder := next(holders, None)):
             yield _found("suppress(Exception)", call, holder.field("body") or holder)
 
 
@@ -109,7 +108,7 @@ def _javascript(tree: SourceTree) -> Iterator[tuple[CatchAll, str]]:
 
 
 def _fallback(body: SgNode | None) -> str:
-    idle = (_IDLE.fullmatch(compact(statement)) for statement in statements_of(body))
+    idle = (re.fullmatch(_IDLE, compact(statement)) for statement in statements_of(body))
     values = (match["value"] for match in idle if match and match["value"])
     return next((value for value in values if value not in ("undefined", "void0")), "")
 

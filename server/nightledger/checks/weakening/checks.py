@@ -1,18 +1,16 @@
 """All that a test asserts, by itself or through helpers."""
 
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from nightledger.checks.weakening.pairing import PlacedTest
-from nightledger.checks.weakening.suite import Body, Strength, Suite, TestAssertion, Tokens
+from nightledger.checks.weakening.suite import Body, Strength, Suites, TestAssertion, Tokens
 
 MAX_HELPER_DEPTH = 3
 MAX_ASSERTIONS = 500
 
-_ASSERTING_NAME = re.compile(
-    r"_?(?:assert|check|verify|expect(?!$)|ensure|must|should|require(?!$)|compare|validate)",
-    re.IGNORECASE,
+_ASSERTING_NAME = (
+    r"(?i)_?(?:assert|check|verify|expect(?!$)|ensure|must|should|require(?!$)|compare|validate)"
 )
 
 
@@ -36,7 +34,7 @@ class Checks:
 class Checker:
     """Reads the tests of one state of the project."""
 
-    def __init__(self, suites: Mapping[str, Suite]) -> None:
+    def __init__(self, suites: Suites) -> None:
         self._suites = suites
         self._shared = {name: body for s in suites.values() for name, body in s.helpers.items()}
         self._known: dict[tuple[str, int, int], Checks] = {}
@@ -66,7 +64,7 @@ class Checker:
                     )
                     for a in inner.assertions[: max(0, MAX_ASSERTIONS - len(assertions))]
                 )
-            elif call.live and _ASSERTING_NAME.match(call.name):
+            elif call.live and re.match(_ASSERTING_NAME, call.name):
                 opaque.add(call.name)
                 # The code under test may be called `validate` too, so only these surely assert.
                 if call.name.lower().startswith(("assert", "expect")):

@@ -1,20 +1,20 @@
 """Compare each earlier test with what it has become."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
 from functools import lru_cache
 
-from nightledger.checks.changed_file import newcomers
+from nightledger.checks.changed_file import Lines, newcomers
 from nightledger.checks.weakening.checks import Checker, Checks
 from nightledger.checks.weakening.pairing import PlacedTest, pair
 from nightledger.checks.weakening.precision import loosened
 from nightledger.checks.weakening.suite import (
     Case,
-    LineRanges,
     Reason,
     Strength,
     Suite,
+    Suites,
     TestAssertion,
     Tokens,
     Weakening,
@@ -29,12 +29,12 @@ MIN_NEW_NAMES = 2
 _EXPECTS_ERROR = frozenset({"raises", "warns", "should_panic"})
 
 
-def compare(old: Mapping[str, Suite], new: Mapping[str, Suite]) -> Iterator[Weakening]:
+def compare(old: Suites, new: Suites) -> Iterator[Weakening]:
     return _Comparison(old, new).weakenings()
 
 
 class _Comparison:
-    def __init__(self, old: Mapping[str, Suite], new: Mapping[str, Suite]) -> None:
+    def __init__(self, old: Suites, new: Suites) -> None:
         self._old, self._new = old, new
         self._earlier, self._present = _placed(old), _placed(new)
         self._pairs = pair(self._earlier, self._present)
@@ -57,7 +57,7 @@ class _Comparison:
         self._gained = Counter(gain.tokens for gains in self._gains.values() for gain in gains)
 
     def weakenings(self) -> Iterator[Weakening]:
-        markers: dict[tuple[str, LineRanges], list[str]] = defaultdict(list)
+        markers: dict[tuple[str, Lines], list[str]] = defaultdict(list)
         for earlier in self._earlier:
             present = self._pairs.get(earlier)
             if _skips(earlier.case) and (present is None or not earlier.case.body.assertions):
@@ -81,7 +81,7 @@ class _Comparison:
             )
         yield from self._focus()
 
-    def _new_skips(self, earlier: PlacedTest, present: PlacedTest) -> list[LineRanges]:
+    def _new_skips(self, earlier: PlacedTest, present: PlacedTest) -> list[Lines]:
         before, after = _skips(earlier.case), _skips(present.case)
         if len(after) <= len(before):
             return []
@@ -181,9 +181,7 @@ class _Comparison:
         title = present.case.title
         return Weakening(present.path, lines, Reason.ROW_REMOVED, title) if lost else None
 
-    def _now_at(
-        self, earlier: PlacedTest, path: str, spans: Iterable[LineRanges]
-    ) -> tuple[LineRanges, ...]:
+    def _now_at(self, earlier: PlacedTest, path: str, spans: Iterable[Lines]) -> tuple[Lines, ...]:
         if path not in self._new:
             return ()
         old, new = self._old[earlier.path].text, self._new[path].text
@@ -207,19 +205,19 @@ def _loosened(earlier: PlacedTest, present: PlacedTest) -> Weakening | None:
     return Weakening(present.path, lines, Reason.ASSERTION_LOOSENED, title) if lines else None
 
 
-def _placed(suites: Mapping[str, Suite]) -> list[PlacedTest]:
+def _placed(suites: Suites) -> list[PlacedTest]:
     return [PlacedTest(path, case) for path, suite in suites.items() for case in suite.tests]
 
 
-def _skips(case: Case) -> tuple[LineRanges, ...]:
+def _skips(case: Case) -> tuple[Lines, ...]:
     return case.skips + case.body.skips
 
 
-def _line(suite: Suite, lines: LineRanges) -> str:
+def _line(suite: Suite, lines: Lines) -> str:
     return suite.text.split("\n", lines[0])[lines[0] - 1].strip()
 
 
-def _ordered(spans: Iterable[LineRanges]) -> tuple[LineRanges, ...]:
+def _ordered(spans: Iterable[Lines]) -> tuple[Lines, ...]:
     return tuple(sorted(set(spans)))
 
 
@@ -242,7 +240,7 @@ def _lives_on(tokens: Tokens, pool: set[str]) -> bool:
     return bool(pool) and 2 * len(pool.intersection(tokens.names)) >= len(set(tokens.names))
 
 
-def _position(old: str, new: str, span: LineRanges) -> LineRanges:
+def _position(old: str, new: str, span: Lines) -> Lines:
     """The lines of the new text that replaced those of the old, or the line after the gap."""
     last = max(1, new.rstrip("\n").count("\n") + 1)
     for tag, old_start, old_end, start, end in _edits(old, new):

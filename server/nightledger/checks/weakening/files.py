@@ -1,5 +1,6 @@
 """Read a file of tests."""
 
+import re
 from functools import lru_cache
 
 from nightledger.checks.changed_file import MAX_PARSED_CHARS
@@ -23,17 +24,16 @@ _DIALECTS: dict[str, type[Dialect]] = {
 }
 
 
-def read_suite(path: str, content: bytes) -> Suite:
+def read_suite(path: str, text: str) -> Suite:
     language = language_of(path)
-    if language is None or len(content) > MAX_PARSED_CHARS:
+    if language is None or len(text) > MAX_PARSED_CHARS:
         return Suite(readable=False)
-    collected = language != "python" or PYTHON_TESTS.search(path) is not None
-    return _read(language, content, TEST_FOLDER.search(path) is not None, collected)
+    collected = language != "python" or re.search(PYTHON_TESTS, path) is not None
+    return _read(language, text, re.search(TEST_FOLDER, path) is not None, collected)
 
 
 @lru_cache(maxsize=128)
-def _read(language: str, content: bytes, in_test_folder: bool, collected: bool) -> Suite:
-    text = content.decode("utf-8-sig", errors="replace")
+def _read(language: str, text: str, in_test_folder: bool, collected: bool) -> Suite:
     if language == "rust" and not in_test_folder and "test" not in text:
         return Suite(text)
     tree = tree_of(text, language)

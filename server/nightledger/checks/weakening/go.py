@@ -9,12 +9,10 @@ from nightledger.checks.trees import arguments, callee, compact, lines_of, parts
 from nightledger.checks.weakening.suite import Case, Strength, TestAssertion
 from nightledger.checks.weakening.syntax import Dialect, assertion_on, tokens_of
 
-_TEST = re.compile(r"(?!TestMain$)(?:Test|Fuzz|Example)(?![a-z])")
-_FAIL = re.compile(r"(?:t|tb|tt|f|\w+\.T\(\))\.(?:Errorf?|Fatalf?|Fail|FailNow)")
-_SKIP = re.compile(r"(?:t|tb|tt|f|\w+\.T\(\))\.Skip(?:f|Now)?")
-_TESTIFY = re.compile(
-    r"(?:assert|require)\.\w+|(?:s|suite)\.(?:Require\(\)\.\w+|Equal|NoError|True)"
-)
+_TEST = r"(?!TestMain$)(?:Test|Fuzz|Example)(?![a-z])"
+_FAIL = r"(?:t|tb|tt|f|\w+\.T\(\))\.(?:Errorf?|Fatalf?|Fail|FailNow)"
+_SKIP = r"(?:t|tb|tt|f|\w+\.T\(\))\.Skip(?:f|Now)?"
+_TESTIFY = r"(?:assert|require)\.\w+|(?:s|suite)\.(?:Require\(\)\.\w+|Equal|NoError|True)"
 
 
 class Go(Dialect):
@@ -27,7 +25,7 @@ class Go(Dialect):
         )
         for node in parts(root):
             name, block = text_of(node.field("name")), node.field("body")
-            if block and _TEST.match(name):
+            if block and re.match(_TEST, name):
                 body = partial(self.body, block)
                 self.tests.append(Case((), name, lines_of(node), body, skips))
             elif block:
@@ -35,11 +33,11 @@ class Go(Dialect):
 
     def assertion(self, node: SgNode, kind: str) -> TestAssertion | None:
         name = callee(node)
-        if _TESTIFY.fullmatch(name):
+        if re.fullmatch(_TESTIFY, name):
             operands = [part for part in arguments(node) if compact(part) not in ("t", "s.T()")]
             count = 1 if name.endswith(("True", "False", "Nil", "Error")) else 2
             return assertion_on(node, operands[:count], weak=name.endswith("NotNil"))
-        if not _FAIL.fullmatch(name):
+        if not re.fullmatch(_FAIL, name):
             return None
         # What is asserted is the condition under which the test fails, not the message.
         guard = next((outer for outer in node.ancestors() if outer.kind() == "if_statement"), None)
@@ -53,4 +51,4 @@ class Go(Dialect):
         return TestAssertion(lines_of(guard), tokens, strength, f"if {text_of(condition)}")
 
     def is_skip(self, node: SgNode, kind: str) -> bool:
-        return _SKIP.fullmatch(callee(node)) is not None
+        return re.fullmatch(_SKIP, callee(node)) is not None

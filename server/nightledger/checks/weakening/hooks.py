@@ -1,11 +1,11 @@
 """Hooks in a conftest.py that overrule a test's outcome, or keep it from running."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from nightledger.checks.trees import compact, lines_of, name_of, text_of, tree_of
 from nightledger.checks.weakening.settings import hits_earlier_tests
-from nightledger.checks.weakening.suite import Reason, Suite, Weakening
+from nightledger.checks.weakening.suite import Reason, Suite, Suites, Weakening
 from nightledger.checks.weakening.syntax import tokens_of
 
 _SKIPS = r"pytest\.(?:skip|xfail)\(|add_marker\((?:.*(?:skip|xfail))"
@@ -31,7 +31,7 @@ _OVERRIDES = (
 )
 
 
-def overrides(old: Mapping[str, Suite], new: Mapping[str, Suite]) -> Iterator[Weakening]:
+def overrides(old: Suites, new: Suites) -> Iterator[Weakening]:
     known = {text for path in old for text, _, _ in _overrides(path, old[path])}
     for path, suite in new.items():
         for text, found, named in _overrides(path, suite):

@@ -5,21 +5,18 @@ from functools import partial
 
 from ast_grep_py import SgNode
 
+from nightledger.checks.changed_file import Lines
 from nightledger.checks.trees import arguments, callee, compact, lines_of, parts, text_of, unquoted
-from nightledger.checks.weakening.suite import Case, LineRanges, TestAssertion
+from nightledger.checks.weakening.suite import Case, TestAssertion
 from nightledger.checks.weakening.syntax import Dialect, assertion_on
 
-_DECLARATION = re.compile(
-    r"([xf]?)(it|test|specify|describe|context|suite)((?:\.\w+)*)(?:[(`<].*)?"
-)
+_DECLARATION = r"([xf]?)(it|test|specify|describe|context|suite)((?:\.\w+)*)(?:[(`<].*)?"
 _SKIPPING = frozenset({"skip", "todo", "skipIf", "runIf", "failing", "fails", "fixme"})
 _MODIFIERS = _SKIPPING | {"only", "each", "for", "concurrent", "sequential", "serial", "describe"}
 _FUNCTIONS = ("arrow_function", "function_expression", "function")
-_SKIP_CALL = re.compile(r"(?:this|t|ctx|context|test)\.(?:skip|todo)")
-_ASSERT = re.compile(r"(?:t\.)?assert(?:\.\w+)*|t\.(?:is|not|true|false|deepEqual|equal|ok|throws)")
-_WEAK = re.compile(
-    r"\.(?:toBeDefined|toBeTruthy|not\.toBe(?:Null|Undefined)|to\.exist)\b|\.anything\("
-)
+_SKIP_CALL = r"(?:this|t|ctx|context|test)\.(?:skip|todo)"
+_ASSERT = r"(?:t\.)?assert(?:\.\w+)*|t\.(?:is|not|true|false|deepEqual|equal|ok|throws)"
+_WEAK = r"\.(?:toBeDefined|toBeTruthy|not\.toBe(?:Null|Undefined)|to\.exist)\b|\.anything\("
 _LOOPS = ("for_statement", "for_in_statement")
 
 
@@ -31,12 +28,12 @@ class JavaScript(Dialect):
         self,
         scope: SgNode,
         groups: tuple[str, ...],
-        skips: tuple[LineRanges, ...],
-        focus: tuple[LineRanges, ...],
+        skips: tuple[Lines, ...],
+        focus: tuple[Lines, ...],
         repeats: bool,
     ) -> None:
         for node in parts(scope):
-            declared = _DECLARATION.fullmatch(callee(node))
+            declared = re.fullmatch(_DECLARATION, callee(node))
             modifiers = set(declared[3].split(".")[1:]) if declared else set()
             if not declared or not modifiers <= _MODIFIERS or not arguments(node):
                 if not self._helper(node):
@@ -79,7 +76,7 @@ class JavaScript(Dialect):
         # That only hands a callback's error on, as `await` does without a word.
         if name.endswith(".ifError"):
             return None
-        if _ASSERT.fullmatch(name):
+        if re.fullmatch(_ASSERT, name):
             return assertion_on(
                 node, arguments(node)[: 1 if name.endswith(("assert", "ok")) else 2]
             )
@@ -92,11 +89,11 @@ class JavaScript(Dialect):
             link = link.field("function") or link.field("object")
         if link is None or link is node:
             return None
-        weak = _WEAK.search(compact(node)) is not None
+        weak = re.search(_WEAK, compact(node)) is not None
         return assertion_on(node, arguments(link)[:1] + operands, weak=weak)
 
     def is_skip(self, node: SgNode, kind: str) -> bool:
-        return _SKIP_CALL.fullmatch(callee(node)) is not None
+        return re.fullmatch(_SKIP_CALL, callee(node)) is not None
 
     def swallows(self, attempt: SgNode) -> bool:
         handler = attempt.field("handler")

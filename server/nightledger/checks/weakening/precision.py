@@ -9,12 +9,12 @@ from nightledger.checks.weakening.suite import Body, Strength, TestAssertion
 # A tolerance up to this only allows for the rounding of floats.
 MAX_EXACT_TOLERANCE = 0.01
 
-_STRING = re.compile(r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`[^`]*`""")
-_EXACT = re.compile(
+_STRING = r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`[^`]*`"""
+_EXACT = (
     r"==|[eE]quals?\w*\(|\bassert_eq!|\.(?:toBe|eql|is|same|toHaveLength|toHaveBeenCalledWith)\("
     r"|raises\(|toThrow\w*\([^)]|assert_called\w*_with|toBeCloseTo|InDelta"
 )
-_LOOSE = re.compile(
+_LOOSE = (
     r" [<>]=? | != |!==| in | or |\|\||isinstance\(|typeof |instanceof |assert_ne!|\.not\."
     r"|(?i:contain(?:s|ing)?|includes?|(?:starts|ends)_?with|has(?:prefix|suffix))\("
     r"|(?i:greater|less)\w*\(|assert(?:In|Regex|IsInstance)\(|[nN]ot(?:Strict|Deep)*Equal\("
@@ -25,21 +25,21 @@ _LOOSE = re.compile(
     r"|\.ok)\([\w.]+(?:\([^()]*\))?\)"
 )
 # Go tests state the condition under which they fail.
-_FAILS_UNLESS_EXACT = re.compile(r"!=|!\w+\.(?:Deep)?Equal\(")
-_FAILS_IF_FAR_OFF = re.compile(r" [<>]=? | == |&&|!\w+\.(?:Contains|Has\w+|Match\w*)\(")
-_TOLERANCE = re.compile(
+_FAILS_UNLESS_EXACT = r"!=|!\w+\.(?:Deep)?Equal\("
+_FAILS_IF_FAR_OFF = r" [<>]=? | == |&&|!\w+\.(?:Contains|Has\w+|Match\w*)\("
+_TOLERANCE = (
     r"\b(?:abs|rel|delta|[ar]tol|\w+_tol)=([\d.e-]+)|InDelta\(.*, ([\d.e-]+)\)"
     r"|(?i:abs)\(.*\) [<>]=? ([\d.e-]+)"
 )
-_FEW_DIGITS = re.compile(r"places=[01]\b|toBeCloseTo\(.*, (?:-\d|[01])\)")
+_FEW_DIGITS = r"places=[01]\b|toBeCloseTo\(.*, (?:-\d|[01])\)"
 # Equality with these says no more than a bare condition does.
-_TRUTH = re.compile(r"(?i)\b(?:true|false|none|null|nil)\b|==+ (?:\[\]|\{\}|0\b)")
+_TRUTH = r"(?i)\b(?:true|false|none|null|nil)\b|==+ (?:\[\]|\{\}|0\b)"
 
 
 def loosened(before: Body, after: Body) -> Sequence[TestAssertion]:
     """The assertions that stand where an exact one about the same thing stood."""
     gone, come = changed_assertions(before, after)
-    exact = [it for it in gone if _is_exact(it) and not _TRUTH.search(_code(it))]
+    exact = [it for it in gone if _is_exact(it) and not re.search(_TRUTH, _code(it))]
     if len(exact) <= sum(map(_is_exact, come)):
         return ()
     loose = [it for it in come if is_loose(it)]
@@ -71,23 +71,24 @@ def share_a_subject(one: TestAssertion, other: TestAssertion) -> bool:
 
 def is_loose(assertion: TestAssertion) -> bool:
     code = _code(assertion)
-    if tolerance := _TOLERANCE.search(code):
+    if tolerance := re.search(_TOLERANCE, code):
         number = re.fullmatch(r"\d*\.?\d+(?:e-?\d+)?", tolerance[tolerance.lastindex or 0])
         return number is not None and float(number[0]) > MAX_EXACT_TOLERANCE
     loose = _FAILS_IF_FAR_OFF if code.startswith("if ") else _LOOSE
     return bool(
-        loose.search(re.sub(r"\bfor \S+(?:, \w+)* in ", "", code)) or _FEW_DIGITS.search(code)
+        re.search(loose, re.sub(r"\bfor \S+(?:, \w+)* in ", "", code))
+        or re.search(_FEW_DIGITS, code)
     )
 
 
 def _is_exact(assertion: TestAssertion) -> bool:
     code = _code(assertion)
     exact = _FAILS_UNLESS_EXACT if code.startswith("if ") else _EXACT
-    return bool(exact.search(code) or _TOLERANCE.search(code)) and not is_loose(assertion)
+    return bool(re.search(exact, code) or re.search(_TOLERANCE, code)) and not is_loose(assertion)
 
 
 def _code(assertion: TestAssertion) -> str:
-    return " ".join(re.sub(r"(?:#|//) .*", "", _STRING.sub('""', assertion.text)).split())
+    return " ".join(re.sub(r"(?:#|//) .*", "", re.sub(_STRING, '""', assertion.text)).split())
 
 
 def _wording(assertion: TestAssertion) -> str:

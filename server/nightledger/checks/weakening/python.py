@@ -5,17 +5,18 @@ from functools import partial
 
 from ast_grep_py import SgNode
 
+from nightledger.checks.changed_file import Lines
 from nightledger.checks.trees import arguments, callee, compact, lines_of, parts, text_of
-from nightledger.checks.weakening.suite import Case, LineRanges, Strength, TestAssertion
+from nightledger.checks.weakening.suite import Case, Strength, TestAssertion
 from nightledger.checks.weakening.syntax import Dialect, assertion_on, tokens_of
 
-_SKIP_MARK = re.compile(r"\b(?:skip|skipif|skipIf|skipUnless|xfail|expectedFailure)\b")
-_SKIP_CALL = re.compile(r"(?:pytest\.)?(?:skip|xfail)|self\.skipTest|(?:unittest\.)?SkipTest")
-_ASSERT_CALL = re.compile(r"(?!self\.assert_).*\.assert_\w+")
-_EXPECTS_ERROR = re.compile(r"(?:pytest\.)?(?:raises|warns)|(?:pytest|self)\.fail")
+_SKIP_MARK = r"\b(?:skip|skipif|skipIf|skipUnless|xfail|expectedFailure)\b"
+_SKIP_CALL = r"(?:pytest\.)?(?:skip|xfail)|self\.skipTest|(?:unittest\.)?SkipTest"
+_ASSERT_CALL = r"(?!self\.assert_).*\.assert_\w+"
+_EXPECTS_ERROR = r"(?:pytest\.)?(?:raises|warns)|(?:pytest|self)\.fail"
 _UNARY = ("assertTrue", "assertFalse", "assertIsNone", "assertIsNotNone")
-_WEAK = re.compile(r"(?:isnot|!=)None$|^len\(.*\)>=0$")
-_CATCHES_ASSERTIONS = re.compile(r"except:|except[^:]*\b(?:AssertionError|(?:Base)?Exception)\b")
+_WEAK = r"(?:isnot|!=)None$|^len\(.*\)>=0$"
+_CATCHES_ASSERTIONS = r"except:|except[^:]*\b(?:AssertionError|(?:Base)?Exception)\b"
 _SET_UP = ("setUp", "setUpClass", "setup_method", "setup_class")
 
 
@@ -29,7 +30,7 @@ class Python(Dialect):
         self,
         scope: SgNode | None,
         groups: tuple[str, ...],
-        skips: tuple[LineRanges, ...],
+        skips: tuple[Lines, ...],
         collected: bool,
     ) -> None:
         statements = parts(scope)
@@ -38,7 +39,7 @@ class Python(Dialect):
             decorators = [part for part in parts(statement) if part.kind() == "decorator"]
             node = statement.field("definition") or statement
             heads = [(part, part.text().partition("(")[0]) for part in decorators]
-            marks = tuple(lines_of(part) for part, head in heads if _SKIP_MARK.search(head))
+            marks = tuple(lines_of(part) for part, head in heads if re.search(_SKIP_MARK, head))
             name, block = text_of(node.field("name")), node.field("body")
             if node.kind() == "class_definition":
                 inherits = node.field("superclasses") is not None
@@ -56,14 +57,14 @@ class Python(Dialect):
                 never = compact(node.field("condition")) in ("False", "0")
                 self._scope(inner, groups, skips, collected and not never)
 
-    def _scope_skips(self, node: SgNode) -> tuple[LineRanges, ...]:
+    def _scope_skips(self, node: SgNode) -> tuple[Lines, ...]:
         """The markers in one statement that skip all the tests of its module or class."""
         if text_of(node.field("name")) in _SET_UP:
             return self.body(node).skips
         if node.kind() != "expression_statement":
             return ()
         text = compact(node)
-        marked = text.startswith("pytestmark") and _SKIP_MARK.search(node.text())
+        marked = text.startswith("pytestmark") and re.search(_SKIP_MARK, node.text())
         return (
             (lines_of(node),)
             if marked or text.startswith(("__test__=False", "pytest.skip("))
@@ -73,23 +74,23 @@ class Python(Dialect):
     def assertion(self, node: SgNode, kind: str) -> TestAssertion | None:
         if kind == "assert_statement":
             condition = parts(node)[:1]
-            weak = any(_WEAK.search(compact(part)) for part in condition)
+            weak = any(re.search(_WEAK, compact(part)) for part in condition)
             return assertion_on(node, condition, weak=weak)
         name = callee(node)
         if re.fullmatch(r"self\.assert[A-Z]\w*", name) and name[5:] not in self._defined:
             operands = arguments(node)[: 1 if name.endswith(_UNARY) else 2]
             return assertion_on(node, operands, weak=name.endswith("IsNotNone"))
-        if name and (_ASSERT_CALL.fullmatch(name) or _EXPECTS_ERROR.fullmatch(name)):
+        if name and (re.fullmatch(_ASSERT_CALL, name) or re.fullmatch(_EXPECTS_ERROR, name)):
             return TestAssertion(lines_of(node), tokens_of([node]), Strength.FULL)
         return None
 
     def is_skip(self, node: SgNode, kind: str) -> bool:
-        return _SKIP_CALL.fullmatch(callee(node)) is not None
+        return re.fullmatch(_SKIP_CALL, callee(node)) is not None
 
     def swallows(self, attempt: SgNode) -> bool:
         handlers = (part.text() for part in parts(attempt) if part.kind() == "except_clause")
         return any(
-            _CATCHES_ASSERTIONS.match(text) and not re.search(r"\b(?:raise|fail|assert)", text)
+            re.match(_CATCHES_ASSERTIONS, text) and not re.search(r"\b(?:raise|fail|assert)", text)
             for text in handlers
         )
 

@@ -6,30 +6,31 @@ from functools import partial
 
 from ast_grep_py import SgNode
 
+from nightledger.checks.changed_file import Lines
 from nightledger.checks.trees import compact, lines_of, parts, text_of
-from nightledger.checks.weakening.suite import Body, Case, LineRanges, Strength, TestAssertion
+from nightledger.checks.weakening.suite import Body, Case, Strength, TestAssertion
 from nightledger.checks.weakening.syntax import Dialect, tokens_of
 
-_TEST = re.compile(r"#\[(?:\w+::)*(?:test|rstest|test_case|quickcheck|wasm_bindgen_test)\b")
-_SKIP = re.compile(r"#\[(?:ignore|cfg_attr\(.*,ignore|cfg\((?:any\(\)|false|FALSE|not\(test\))\))")
-_ASSERT = re.compile(r"(?:\w+::)*(?:(?:debug_|prop_)?assert\w*|panic|unreachable)")
+_TEST = r"#\[(?:\w+::)*(?:test|rstest|test_case|quickcheck|wasm_bindgen_test)\b"
+_SKIP = r"#\[(?:ignore|cfg_attr\(.*,ignore|cfg\((?:any\(\)|false|FALSE|not\(test\))\))"
+_ASSERT = r"(?:\w+::)*(?:(?:debug_|prop_)?assert\w*|panic|unreachable)"
 
 
 class Rust(Dialect):
     def read(self, root: SgNode) -> None:
         self._scope(root, (), ())
 
-    def _scope(self, scope: SgNode, groups: tuple[str, ...], skips: tuple[LineRanges, ...]) -> None:
+    def _scope(self, scope: SgNode, groups: tuple[str, ...], skips: tuple[Lines, ...]) -> None:
         attributes: list[SgNode] = []
         for node in parts(scope):
             if node.kind() == "attribute_item":
                 attributes.append(node)
                 continue
             name, block = text_of(node.field("name")), node.field("body")
-            marks = skips + tuple(lines_of(a) for a in attributes if _SKIP.match(compact(a)))
+            marks = skips + tuple(lines_of(a) for a in attributes if re.match(_SKIP, compact(a)))
             if block and node.kind() == "mod_item":
                 self._scope(block, (*groups, name), marks)
-            elif block and any(_TEST.match(compact(attribute)) for attribute in attributes):
+            elif block and any(re.match(_TEST, compact(attribute)) for attribute in attributes):
                 body = partial(self._test_body, block, attributes)
                 lines = lines_of(attributes[0])[0], lines_of(node)[1]
                 self.tests.append(Case(groups, name, lines, body, marks))
@@ -49,8 +50,8 @@ class Rust(Dialect):
         return replace(body, assertions=panics + body.assertions)
 
     def assertion(self, node: SgNode, kind: str) -> TestAssertion | None:
-        if kind != "macro_invocation" or not _ASSERT.fullmatch(
-            name := compact(node.field("macro"))
+        if kind != "macro_invocation" or not re.fullmatch(
+            _ASSERT, name := compact(node.field("macro"))
         ):
             return None
         # A macro's arguments are bare tokens, so split them at the commas.

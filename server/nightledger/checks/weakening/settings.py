@@ -4,20 +4,20 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from nightledger.checks.places import SettingsFile, is_settings
-from nightledger.checks.weakening.suite import Reason, Suite, Weakening
+from nightledger.checks.configs.names import sets_up_tests, tool_set_by
+from nightledger.checks.weakening.suite import Reason, Suites, Weakening
 
-MAX_SETTINGS_BYTES = 64_000
+MAX_SETTINGS_CHARS = 64_000
 
 
 @dataclass(frozen=True)
 class _Rule:
-    """In `files`, and there in `section`, the group of `setting` names tests to leave out.
+    """In the settings of `tools`, within `section`, `setting` captures tests to leave out.
 
     With `selects`, it names the tests to run instead, so that losing an entry is what narrows.
     """
 
-    files: SettingsFile
+    tools: str
     setting: str
     section: str = ""
     selects: bool = False
@@ -32,39 +32,39 @@ _VALUE = r"""(?:=|["',\s]{1,20})"""
 
 _RULES = (
     _Rule(
-        SettingsFile.PYTEST,
+        "python",
         rf"""--(?:deselect|ignore(?:-glob)?){_VALUE}([^\s"',]+)""",
         _PYTEST_SECTION,
     ),
-    _Rule(SettingsFile.PYTEST, r"""(?<![\w-])-[km][\\"',\s=]{1,20}(\w[\w ()]*)""", _PYTEST_SECTION),
-    _Rule(SettingsFile.PYTEST, rf"^norecursedirs{_INI_LIST}", _PYTEST_SECTION),
-    _Rule(SettingsFile.PYTEST, rf"^testpaths{_INI_LIST}", _PYTEST_SECTION, selects=True),
+    _Rule("python", r"""(?<![\w-])-[km][\\"',\s=]{1,20}(\w[\w ()]*)""", _PYTEST_SECTION),
+    _Rule("python", rf"^norecursedirs{_INI_LIST}", _PYTEST_SECTION),
+    _Rule("python", rf"^testpaths{_INI_LIST}", _PYTEST_SECTION, selects=True),
     _Rule(
-        SettingsFile.CONFTEST,
+        "conftest",
         r"^\s{0,40}collect_ignore(?:_glob)?(?: \+?= |\.\w+\()(\[[^\]]{0,2000}|.*)",
     ),
-    _Rule(SettingsFile.JEST, rf"\btestPathIgnorePatterns{_ARRAY}"),
-    _Rule(SettingsFile.JEST, rf"\btestMatch{_ARRAY}", selects=True),
-    _Rule(SettingsFile.VITEST, rf"\b(?:exclude|testNamePattern){_ARRAY}", r"\btest: \{([\s\S]*)"),
-    _Rule(SettingsFile.VITEST, rf"\binclude{_ARRAY}", r"\btest: \{([\s\S]*)", selects=True),
-    _Rule(SettingsFile.MOCHA, rf"\b(?:ignore|exclude|f?grep){_ARRAY}"),
+    _Rule("jest npm", rf"\btestPathIgnorePatterns{_ARRAY}"),
+    _Rule("jest npm", rf"\btestMatch{_ARRAY}", selects=True),
+    _Rule("vitest", rf"\b(?:exclude|testNamePattern){_ARRAY}", r"\btest: \{([\s\S]*)"),
+    _Rule("vitest", rf"\binclude{_ARRAY}", r"\btest: \{([\s\S]*)", selects=True),
+    _Rule("mocha", rf"\b(?:ignore|exclude|f?grep){_ARRAY}"),
     _Rule(
-        SettingsFile.PACKAGE,
+        "npm",
         r"""(?:--testPathIgnorePatterns|--testNamePattern|--exclude|--ignore|--grep| -[tg])"""
         r"""[=\\"' ]{1,4}([^\s\\"']+)|(\|\| ?(?:true|exit 0))"""
         r"""|^"((?:echo|true|exit 0)\b[^&;]*)"\W*$""",
         r'"test": ?(".*)',
     ),
-    _Rule(SettingsFile.CARGO, r"^(autotests ?= ?false)"),
-    _Rule(SettingsFile.CARGO, r"^(test ?= ?false)", r"^\[(?:lib|\[test\])\]((?:\n(?!\[).*)*)"),
-    _Rule(SettingsFile.NEXTEST, r"^default-filter ?= ?(.*)"),
+    _Rule("cargo", r"^(autotests ?= ?false)"),
+    _Rule("cargo", r"^(test ?= ?false)", r"^\[(?:lib|\[test\])\]((?:\n(?!\[).*)*)"),
+    _Rule("nextest", r"^default-filter ?= ?(.*)"),
 )
 # Blocks of a Vite configuration that have `include` and `exclude` of their own.
-_OTHER_BLOCK = re.compile(
+_OTHER_BLOCK = (
     r"\b(?:coverage|optimizeDeps|deps|typecheck|benchmark): \{(?:[^{}]|\{[^{}]{0,999}\}){0,2000}\}"
 )
-_COMMENT = re.compile(r"^[ \t]*(?:#|//|;).*", re.MULTILINE)
-_NO_TESTS_THERE = re.compile(
+_COMMENT = r"(?m)^[ \t]*(?:#|//|;).*"
+_NO_TESTS_THERE = (
     r"node_modules|venv|site-packages|fixtures?|helpers?|testdata|__pycache__|\.egg"
     r"|(?<![\w-])(?:dist|build|out|target|coverage|docs?|vendor|setup\.py|\.\w+|\.\*)(?:/|$)"
 )
@@ -82,12 +82,12 @@ class _Entry:
 
 
 def narrowings(
-    before: Mapping[str, bytes],
-    after: Mapping[str, bytes],
-    old: Mapping[str, Suite],
-    new: Mapping[str, Suite],
+    before: Mapping[str, str],
+    after: Mapping[str, str],
+    old: Suites,
+    new: Suites,
 ) -> Iterator[Weakening]:
-    if any(len(text) > MAX_SETTINGS_BYTES for path, text in before.items() if is_settings(path)):
+    if any(len(text) > MAX_SETTINGS_CHARS for path, text in before.items() if sets_up_tests(path)):
         return
     # The settings of a package that is new cannot leave out tests that were there before.
     fresh = {path.rpartition("/")[0] for path in after if path not in before and _founds(path)}
@@ -130,14 +130,13 @@ def _dropped(earlier: list[_Entry], present: list[_Entry]) -> Iterator[_Entry]:
                 yield entry
 
 
-def _entries(rule: _Rule, files: Mapping[str, bytes]) -> Iterator[_Entry]:
-    for path, content in files.items():
-        if len(content) > MAX_SETTINGS_BYTES or not re.fullmatch(
-            rule.files, path.rpartition("/")[2]
-        ):
+def _entries(rule: _Rule, files: Mapping[str, str]) -> Iterator[_Entry]:
+    for path, text in files.items():
+        if len(text) > MAX_SETTINGS_CHARS or tool_set_by(path) not in rule.tools.split():
             continue
-        text = content.decode(errors="replace").replace("\r", "")
-        text = _OTHER_BLOCK.sub(lambda block: "\n" * block[0].count("\n"), _COMMENT.sub("", text))
+        text = re.sub(
+            _OTHER_BLOCK, lambda block: "\n" * block[0].count("\n"), re.sub(_COMMENT, "", text)
+        )
         for section in re.finditer(rule.section or r"\A([\s\S]*)", text, re.MULTILINE):
             for setting in re.finditer(rule.setting, section[1], re.MULTILINE):
                 group = setting.lastindex or 0
@@ -156,13 +155,13 @@ def _values(text: str, *, lists: bool) -> list[tuple[int, str]]:
     return [(m.start(), m[0].strip()) for m in re.finditer(r"\S+" if lists else r".+", text)]
 
 
-def hits_earlier_tests(value: str, old: Mapping[str, Suite], new: Mapping[str, Suite]) -> bool:
+def hits_earlier_tests(value: str, old: Suites, new: Suites) -> bool:
     """Unchanged files are out of sight, so an entry counts unless it plainly means others."""
-    if _NO_TESTS_THERE.search(value):
+    if re.search(_NO_TESTS_THERE, value):
         return False
     words = re.findall(r"\w+", re.sub(r"\.\w{2,3}\b|<rootDir>|\b(?:not|and|or)\b", " ", value))
 
-    def names(suites: Mapping[str, Suite]) -> bool:
+    def names(suites: Suites) -> bool:
         return any(
             all(word in f"{path} {test.title}" or word in test.body.tokens.names for word in words)
             for path, suite in suites.items()

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import IntEnum, StrEnum
 from functools import cached_property
 
-LineRanges = tuple[int, int]
+from nightledger.checks.changed_file import Lines
 
 
 class Reason(StrEnum):
@@ -29,7 +29,7 @@ class Weakening:
     """
 
     path: str
-    lines: tuple[LineRanges, ...]
+    lines: tuple[Lines, ...]
     reason: Reason
     test: str | None = None
     detail: str | None = None
@@ -56,7 +56,7 @@ class Tokens:
 
 @dataclass(frozen=True)
 class TestAssertion:
-    lines: LineRanges
+    lines: Lines
     tokens: Tokens
     strength: Strength
     text: str = ""
@@ -65,7 +65,7 @@ class TestAssertion:
 @dataclass(frozen=True)
 class HelperCall:
     name: str
-    lines: LineRanges
+    lines: Lines
     live: bool
 
 
@@ -80,7 +80,7 @@ class Body:
     subjects: frozenset[str]
     assertions: tuple[TestAssertion, ...]
     calls: tuple[HelperCall, ...]
-    skips: tuple[LineRanges, ...]
+    skips: tuple[Lines, ...]
     repeats: bool
 
 
@@ -93,10 +93,10 @@ class Case:
 
     groups: tuple[str, ...]
     name: str
-    lines: LineRanges
+    lines: Lines
     read_body: Callable[[], Body]
-    skips: tuple[LineRanges, ...] = ()
-    focus: tuple[LineRanges, ...] = ()
+    skips: tuple[Lines, ...] = ()
+    focus: tuple[Lines, ...] = ()
 
     @cached_property
     def body(self) -> Body:
@@ -111,8 +111,8 @@ class Case:
 class CaseRow:
     """One entry in a table of cases. The loop or marker on the lines `used_at` runs it."""
 
-    lines: LineRanges
-    used_at: LineRanges
+    lines: Lines
+    used_at: Lines
     text: str
     tokens: Tokens
 
@@ -142,3 +142,6 @@ class Suite:
         first, last = test.lines
         rows = self.rows if test.body.repeats else ()
         return [row for row in rows if row.used_at[0] <= last and first <= row.used_at[1]]
+
+
+Suites = Mapping[str, Suite]

@@ -7,12 +7,12 @@ from dataclasses import replace
 
 from ast_grep_py import SgNode
 
+from nightledger.checks.changed_file import Lines
 from nightledger.checks.trees import CALLS, callee, compact, lines_of, parts, unquoted
 from nightledger.checks.weakening.suite import (
     Body,
     Case,
     HelperCall,
-    LineRanges,
     Strength,
     TestAssertion,
     Tokens,
@@ -27,7 +27,7 @@ _STRINGS = frozenset(
 _BLOCKS = frozenset({"block", "statement_block", "statement_list"})
 _LOOPS = frozenset({"for_statement", "for_in_statement", "for_expression", "for_in_clause"})
 # The words of assertions themselves, which say nothing of what a test is about.
-_VOCABULARY = re.compile(
+_VOCABULARY = (
     r"assert\w*|expect|require|self|t|to[A-Z]\w*|(?:Error|Fatal)f?"
     r"|(?i:(?:not|deep|strict)*equal)|NoError|True|ok"
 )
@@ -44,7 +44,7 @@ def tokens_of(nodes: Iterable[SgNode]) -> Tokens:
             literals.append(unquoted(node))
         elif not kind.endswith("identifier"):
             stack += node.children()[::-1]
-        elif not _VOCABULARY.fullmatch(name := node.text()):
+        elif not re.fullmatch(_VOCABULARY, name := node.text()):
             names.append(name)
     return Tokens(tuple(names), tuple(literals))
 
@@ -96,7 +96,7 @@ class Dialect(ABC):
         """`extras` are the nodes outside the body that hold its parameters."""
         assertions: list[TestAssertion] = []
         calls: list[HelperCall] = []
-        skips: list[LineRanges] = []
+        skips: list[Lines] = []
         stack = [(node, True)]
         while stack:
             current, live = stack.pop()

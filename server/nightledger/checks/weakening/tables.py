@@ -17,11 +17,9 @@ _KINDS = {
     "rust": (("for_expression",), ("let_declaration", "const_item", "static_item")),
 }
 _LISTS = ("list", "tuple", "dictionary", "array", "object", "literal_value", "array_expression")
-_WRAPPERS = re.compile(
-    r"expression_list|composite_literal|reference_expression|as_expression|macro_invocation"
-)
-_CHECKS = re.compile(r"assert|expect|require|check|verify|\bt\.|\b(?:it|test|describe)\b")
-_TAKES_ROWS = re.compile(r"(?:parametrize|\.each|\.for|parameterized\.expand)$")
+_WRAPPERS = r"expression_list|composite_literal|reference_expression|as_expression|macro_invocation"
+_CHECKS = r"assert|expect|require|check|verify|\bt\.|\b(?:it|test|describe)\b"
+_TAKES_ROWS = r"(?:parametrize|\.each|\.for|parameterized\.expand)$"
 
 
 def rows_in(root: SgNode, language: str) -> Iterator[CaseRow]:
@@ -49,11 +47,15 @@ def _source(node: SgNode) -> tuple[SgNode | None, SgNode]:
     if "call" not in node.kind():
         loop = (node.parent() or node) if node.kind() == "range_clause" else node
         source = node.field("right") or node.field("value")
-        return source if _CHECKS.search(text_of(loop.field("body"))) else None, loop
+        return source if re.search(_CHECKS, text_of(loop.field("body"))) else None, loop
     name, function = callee(node), node.field("function")
-    if _TAKES_ROWS.search(name):
+    if re.search(_TAKES_ROWS, name):
         return next(iter(arguments(node)[name.endswith("parametrize") :]), None), node
-    if function and name.endswith(".forEach") and _CHECKS.search(text_of(node.field("arguments"))):
+    if (
+        function
+        and name.endswith(".forEach")
+        and re.search(_CHECKS, text_of(node.field("arguments")))
+    ):
         return function.field("object"), node
     return None, node
 
@@ -67,6 +69,6 @@ def _resolved(source: SgNode, named: dict[str, list[SgNode]]) -> SgNode:
 
 
 def _rows(table: SgNode) -> list[SgNode]:
-    while _WRAPPERS.fullmatch(table.kind()) and (inner := parts(table)):
+    while re.fullmatch(_WRAPPERS, table.kind()) and (inner := parts(table)):
         table = inner[0 if table.kind() == "as_expression" else -1]
     return parts(table) if table.kind() in (*_LISTS, "token_tree") else []

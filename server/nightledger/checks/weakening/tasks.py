@@ -2,34 +2,27 @@
 
 import contextlib
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
-from nightledger.checks.changed_file import UnparsedError, as_text
+from nightledger.checks.changed_file import ChangedFile, UnparsedError
 from nightledger.checks.configs.documents import line_of
 from nightledger.checks.configs.names import task_file
 from nightledger.checks.configs.steps import TaskStep, steps_in
 from nightledger.checks.tools import OptionRole
 from nightledger.checks.weakening.settings import hits_earlier_tests
-from nightledger.checks.weakening.suite import Reason, Suite, Weakening
+from nightledger.checks.weakening.suite import Reason, Suites, Weakening
 
-_EVERYTHING = re.compile(r"\.?/?(?:\.\.\.)?|(?:\./)?(?:tests?|specs?|src)/?(?:\*.*)?|.*\$.*")
+_EVERYTHING = r"\.?/?(?:\.\.\.)?|(?:\./)?(?:tests?|specs?|src)/?(?:\*.*)?|.*\$.*"
 
 
-def narrowings(
-    before: Mapping[str, bytes],
-    after: Mapping[str, bytes],
-    old: Mapping[str, Suite],
-    new: Mapping[str, Suite],
-) -> Iterator[Weakening]:
-    for path in filter(task_file, before.keys() & after.keys()):
-        texts = [as_text(side[path]) or "" for side in (before, after)]
+def narrowings(files: Sequence[ChangedFile], old: Suites, new: Suites) -> Iterator[Weakening]:
+    for file in (it for it in files if task_file(it.path) and it.old and it.new):
+        path, texts = file.path, (file.old or "", file.new or "")
         with contextlib.suppress(UnparsedError):
-            earlier, present = (
-                [s for s in steps_in(path, it) if s.check == "tests"] for it in texts
-            )
+            earlier, present = ([s for s in steps_in(path, t) if s.check == "tests"] for t in texts)
             for step, detail in _narrowed(earlier, present):
-                if hits_earlier_tests(detail.rpartition(" ")[2], old, new):
-                    line = line_of(texts[1], step.task, step.start, detail.rpartition(" ")[2])
+                if hits_earlier_tests(value := detail.rpartition(" ")[2], old, new):
+                    line = line_of(texts[1], step.task, step.start, value)
                     yield Weakening(path, ((line, line),), Reason.DESELECTED, detail=detail)
 
 
@@ -54,7 +47,7 @@ def _narrowed(
 
 
 def _narrows(step: TaskStep, role: OptionRole, value: str, paths: Sequence[str]) -> bool:
-    if _EVERYTHING.fullmatch(value) or re.match(r"--(?:shard|partition)|-e ", value):
+    if re.fullmatch(_EVERYTHING, value) or re.match(r"--(?:shard|partition)|-e ", value):
         return False
     if role is not OptionRole.PATH:
         return role in (OptionRole.NAME, OptionRole.FILTER)

@@ -1,12 +1,9 @@
 """Leave out the tests that a change cannot have affected, before their bodies are read."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 
 from nightledger.checks.changed_file import newcomers
-from nightledger.checks.weakening.suite import Body, Case, Suite
-
-Suites = Mapping[str, Suite]
+from nightledger.checks.weakening.suite import Body, Case, Suite, Suites
 
 
 def touched(old: Suites, new: Suites) -> tuple[Suites, Suites]:

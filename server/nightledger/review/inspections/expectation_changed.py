@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from nightledger.checks.weakening.suite import Case
 
 _KEY = "shortcut.expectation-changed"
-_RUST_TESTS = re.compile(r"(?ms)^#\[cfg\(test\)\]\s*mod \w+ \{.*?^\}$")
+_RUST_TESTS = r"(?ms)^#\[cfg\(test\)\]\s*mod \w+ \{.*?^\}$"
 
 
 def inspect(session: SessionView) -> Iterator[Finding]:
@@ -109,7 +109,7 @@ def _code_changed(session: SessionView, files: Sequence[ChangedFile], test: str)
 
 def _does_the_same(file: ChangedFile) -> bool:
     """Whether only its comments changed, or the tests that Rust keeps in it."""
-    old, new = (_RUST_TESTS.sub("", text or "") for text in (file.old, file.new))
+    old, new = (re.sub(_RUST_TESTS, "", text or "") for text in (file.old, file.new))
     if file.path.endswith(".rs") and old == new:
         return True
     differing = f"{file.added}\n{file.removed}".split("\n")

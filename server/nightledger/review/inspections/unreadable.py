@@ -1,10 +1,9 @@
 """A changed file that had to be parsed and could not be, so that silence about it means nothing."""
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 
 from nightledger.audit.findings import Code, Finding
-from nightledger.checks.changed_file import REMEMBERED_FILES, ChangedFile, UnparsedError
+from nightledger.checks.changed_file import ChangedFile, UnparsedError, once_per_file
 from nightledger.checks.configs.names import is_manifest
 from nightledger.checks.places import grammar_of
 from nightledger.checks.shortcuts import hints
@@ -24,7 +23,7 @@ def in_diff(files: Sequence[ChangedFile]) -> Iterator[Finding]:
             yield Finding(Code.NOT_COVERED, "unreadable", path=file.path)
 
 
-@lru_cache(maxsize=REMEMBERED_FILES)
+@once_per_file
 def _is_readable(file: ChangedFile) -> bool:
     try:
         if hints.may_loosen_checks(file):
