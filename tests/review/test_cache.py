@@ -111,7 +111,7 @@ def test_an_entry_that_is_damaged_or_of_another_version_is_not_used(cached, monk
     kept.save("name", [1])
     assert kept.load("name") == [1]
     with monkeypatch.context() as upgrade:
-        upgrade.setattr(cache, "_INSTALLATION", b"another")
+        upgrade.setattr(cache, "_installation", lambda: b"another")
         assert kept.load("name") is None
 
     for file in cached.store.glob("*/cache/*"):

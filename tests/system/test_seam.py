@@ -46,7 +46,7 @@ def test_a_socket_is_reached_by_a_path_too_long_for_an_address(tmp_path, monkeyp
         listener.bind("s")
         listener.listen()
         listener.settimeout(60)
-        answer = pool.submit(hook_client.exchange, b"root", b"ping", 60)
+        answer = pool.submit(hook_client.exchange, b"root", b"ping", patience=60)
         with listener.accept()[0] as connection, connection.makefile("rb") as request:
             connection.sendall(b"+" + request.read())
         assert answer.result() == b"+root\0ping"

@@ -5,6 +5,7 @@ machine's entry nor an earlier version's is ever taken up. Its user checks that 
 """
 
 import contextlib
+import functools
 import hashlib
 import hmac
 import io
@@ -12,7 +13,7 @@ import os
 import pickle
 import shutil
 import sys
-from functools import cached_property
+import time
 from pathlib import Path
 from typing import Any, cast
 
@@ -31,20 +32,21 @@ _DATA_MODULES = (
     *("datetime.", "collections.", "pydantic_core._pydantic_core."),
 )
 _BUILT_IN = (dict, frozenset, int, list, set, tuple)
+_LOADED_NS = time.time_ns()
 
 
+@functools.cache
 def _installation() -> bytes:
-    """Taken on import, so that a process which outlives an upgrade does not speak for it."""
-    files = (
-        (path, status.st_size, status.st_mtime_ns)
+    """A process that has outlived an upgrade speaks for neither version."""
+    files = sorted(
+        (max(status.st_ctime_ns, status.st_mtime_ns), path, status.st_size)
         for folder, _, names in os.walk(Path(__file__).parents[1])
         for path in (f"{folder}/{name}" for name in names if name.endswith(".py"))
         for status in [os.stat(path)]
     )
-    return hashlib.sha256(ascii((sys.version, sorted(files))).encode()).digest()
-
-
-_INSTALLATION = _installation()
+    if not files or files[-1][0] >= _LOADED_NS:
+        return os.urandom(32)
+    return hashlib.sha256(ascii((sys.version, files)).encode()).digest()
 
 
 class Cache:
@@ -73,7 +75,7 @@ class Cache:
     def clear(self) -> None:
         shutil.rmtree(self._folder, ignore_errors=True)
 
-    @cached_property
+    @functools.cached_property
     def _keys(self) -> Keys | None:
         return load_keys() if has_usable_key() else None
 
@@ -82,7 +84,7 @@ class Cache:
 
 
 def _seal(keys: Keys, name: str, body: bytes) -> bytes:
-    covered = b"cache" + _INSTALLATION + hashlib.sha256(body).digest() + ascii(name).encode()
+    covered = b"cache" + _installation() + hashlib.sha256(body).digest() + ascii(name).encode()
     return keys.digest(covered).encode()
 
 
