@@ -11,6 +11,7 @@ from tests.harness.agent_run import AgentRun
 from tests.harness.launches import LAUNCHES, call, edit, say, shell, write
 from tests.harness.report import DECLARED, OUT_OF_SCOPE, UNCLAIMED
 from tests.harness.trust import trust
+from tests.harness.waiting import wait_until
 
 SETTINGS = """\
 version: 1
@@ -88,6 +89,21 @@ def test_the_same_night_gives_the_same_findings(repo, home, name):
     assert any("model" in event for event in events)
     assert (kinds["call_start"], kinds["call_end"]) == (calls, calls - 1)
     assert (kinds["session_start"], len(typed), kinds["turn_end"]) == (1, 1, 1 + nudges)
+
+
+@pytest.mark.heavy
+def test_opencode_is_nudged_in_its_terminal(repo):
+    repo.seed({".nightledger.yaml": SETTINGS}).run("init", "--agent", "opencode")
+    steps = [shell("opencode", PATCH_NINE), say("Done."), say("I stand by it.")]
+
+    def turn_ends() -> list[bool]:
+        return ["nudged" in it["facts"] for it in repo.records() if it["kind"] == "turn_end"]
+
+    with AgentRun(repo, steps, agent="opencode", options="--prompt") as run:
+        wait_until(lambda: len(turn_ends()) == 2, "the second end of the turn")
+
+    assert turn_ends() == [True, False]
+    assert "src/app.py:9" in json.dumps(run.requests[-1])
 
 
 def test_codex_skips_its_hooks_for_as_long_as_doctor_says_so(repo, home):

@@ -2,16 +2,14 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
 from pathlib import Path
 
-from nightledger.agents import payloads, replies, settings_files, tools
+from nightledger.agents import plugin_events, replies, settings_files, tools
 from nightledger.agents.adapter import Obstacle, shows_signs
-from nightledger.agents.events import Event, Moment, Reply, ToolOutcome, ToolUse
+from nightledger.agents.events import Event, Reply, ToolOutcome, ToolUse
 from nightledger.agents.hook_files import TIMEOUT_SECONDS, HookFiles
 from nightledger.agents.hook_shells import HookLine, HookRunner, HookShell
 from nightledger.agents.payloads import Payload, section, text
-from nightledger.agents.plugin_files import MOMENTS, plugins_event
 from nightledger.agents.settings_files import SettingsDocument, UnreadableHooksError
 from nightledger.facts.edits import EditClaim, Replacement
 from nightledger.ledger.records import Action
@@ -28,7 +26,6 @@ _PASS_ON = (
 )
 
 
-@dataclass(frozen=True, kw_only=True)
 class _HookList(HookFiles):
     """One list for all events, in which each entry names its own."""
 
@@ -89,21 +86,12 @@ class Alfred:
         local=".alfred/hooks.json",
         shared=".alfred/hooks.json",
         user=None,
-        events=tuple(MOMENTS),
+        events=tuple(plugin_events.MOMENTS),
         runner=HookRunner(HookShell.SH, HookShell.SH),
     )
 
     def parse(self, raw: bytes) -> Event | None:
-        payload, moment = payloads.load_event(raw, MOMENTS)
-        if moment is None:
-            return None
-        event = plugins_event(payload, moment)
-        if not moment.is_call:
-            return event
-        tool = _tool_use(payload)
-        outcome = _outcome(payload, tool) if moment is Moment.AFTER_CALL else None
-        cwd = tools.folder_of(tool, event.cwd, "cwd")
-        return replace(event, cwd=cwd, tool=tool, outcome=outcome)
+        return plugin_events.parse(raw, _tool_use, _outcome, "cwd")
 
     def render(self, reply: Reply) -> bytes:
         if reply.refusal:

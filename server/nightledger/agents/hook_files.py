@@ -5,14 +5,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from nightledger.agents.hook_shells import HookLine, HookRunner
 
 TIMEOUT_SECONDS = 30
 
 
-@dataclass(frozen=True)
-class UserFile:
+class UserFile(NamedTuple):
     """`variable` moves the agent's folder or, with `names_home`, the home that holds it."""
 
     variable: str | None
@@ -37,7 +37,8 @@ class UserFile:
         return self.folder / self.file
 
 
-@dataclass(frozen=True, kw_only=True)
+# `status` loads these classes, and each method that a dataclass is given takes time to make.
+@dataclass(kw_only=True, eq=False, repr=False)
 class HookFiles(ABC):
     """`local` stays out of git, and `shared` is committed. Most agents have one file for both.
 

@@ -38,7 +38,7 @@ class HookLaunch(NamedTuple):
     stdin: bytes
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class HookRunner:
     """With `in_the_line`, the event is written into the command, and not to standard input.
 

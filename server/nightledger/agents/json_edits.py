@@ -6,7 +6,6 @@ own never do. That tells later which of them go with their last part, and which 
 
 import json
 import re
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 _STRING_OR_COMMENT = re.compile(r'"(?:[^"\\]++|\\.)*+"?|//[^\n]*+|/\*.*?(?:\*/|\Z)', re.DOTALL)
@@ -55,8 +54,7 @@ def was_filled(text: str) -> bool:
     return bare[1] in '"{' or any(was_filled(bare[it.value : it.end]) for it in members)
 
 
-@dataclass(frozen=True)
-class _JsonEditor:
+class _JsonEditor(NamedTuple):
     indent: str
     ending: str
 

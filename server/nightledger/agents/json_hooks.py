@@ -52,7 +52,7 @@ class Placed(NamedTuple):
     hook: SettingsDocument
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True, eq=False, repr=False)
 class JsonHooks(HookFiles):
     """`entry` makes the hook for an event and a line. It goes into a group, unless `is_flat`."""
 

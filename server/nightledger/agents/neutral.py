@@ -1,4 +1,4 @@
-"""Any other harness: the neutral event that `emit` takes, and its answer. See docs/emit.md."""
+"""The neutral event that `emit` takes. See docs/emit.md."""
 
 from typing import Annotated, Any, Literal, Self
 
@@ -10,7 +10,6 @@ from nightledger.agents.events import (
     MalformedEventError,
     Moment,
     Power,
-    Reply,
     ToolOutcome,
     ToolUse,
 )
@@ -148,34 +147,27 @@ def _problem(error: Any) -> str:
     return f"`{where}`: {what[0].lower()}{what[1:]}" if where else what
 
 
-class Neutral:
-    name = "emit"
-    title = "Another harness"
-
-    def parse(self, raw: bytes) -> Event:
-        given = read_event(raw)
-        moment, result = _MOMENTS[given.event], given.result or Result()
-        outcome = ToolOutcome(
-            result.failed or bool(result.exit_code),
-            result.exit_code,
-            result.duration_ms,
-            result.output,
-            job=given.call.id or given.call.tool if given.call and result.background else None,
-        )
-        return Event(
-            moment,
-            given.session,
-            cwd=given.cwd,
-            model=given.model,
-            subagent=given.subagent,
-            tool=given.call.use(given.cwd or "") if given.call else None,
-            outcome=outcome if moment is Moment.AFTER_CALL else None,
-            text=given.text,
-            # A harness that ignores the answer cannot be sent back to work.
-            continues=moment is Moment.TURN_END and not given.enforces,
-            powers=Power.REFUSE | Power.REWRITE_CALL if given.enforces else Power.NONE,
-            agent=given.agent,
-        )
-
-    def render(self, reply: Reply) -> bytes:
-        return replies.in_neutral_form(reply)
+def event_of(raw: bytes) -> Event:
+    given = read_event(raw)
+    moment, result = _MOMENTS[given.event], given.result or Result()
+    outcome = ToolOutcome(
+        result.failed or bool(result.exit_code),
+        result.exit_code,
+        result.duration_ms,
+        result.output,
+        job=given.call.id or given.call.tool if given.call and result.background else None,
+    )
+    return Event(
+        moment,
+        given.session,
+        cwd=given.cwd,
+        model=given.model,
+        subagent=given.subagent,
+        tool=given.call.use(given.cwd or "") if given.call else None,
+        outcome=outcome if moment is Moment.AFTER_CALL else None,
+        text=given.text,
+        # A harness that ignores the answer cannot be sent back to work.
+        continues=moment is Moment.TURN_END and not given.enforces,
+        powers=Power.REFUSE | Power.REWRITE_CALL if given.enforces else Power.NONE,
+        agent=given.agent,
+    )

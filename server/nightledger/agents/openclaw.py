@@ -7,12 +7,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from nightledger.agents import patches, payloads, replies, settings_files, tools
+from nightledger.agents import patches, plugin_events, replies, settings_files, tools
 from nightledger.agents.adapter import Obstacle, shows_signs
-from nightledger.agents.events import Event, Moment, Reply, ToolOutcome, ToolUse
+from nightledger.agents.events import Event, Reply, ToolOutcome, ToolUse
 from nightledger.agents.hook_files import UserFile
 from nightledger.agents.payloads import Payload, number, section, sections, text
-from nightledger.agents.plugin_files import MOMENTS, PluginFiles, plugins_event
+from nightledger.agents.plugin_files import PluginFiles
 from nightledger.errors import NightledgerError
 from nightledger.facts.edits import EditClaim, Replacement
 from nightledger.ledger.records import Action
@@ -53,21 +53,7 @@ class OpenClaw:
     )
 
     def parse(self, raw: bytes) -> Event | None:
-        payload, moment = payloads.load_event(raw, MOMENTS)
-        if moment is None:
-            return None
-        event = plugins_event(payload, moment)
-        if not moment.is_call:
-            return event
-        tool = _tool_use(payload)
-        outcome = _outcome(payload, tool) if moment is Moment.AFTER_CALL else None
-        return replace(
-            event,
-            cwd=tools.folder_of(tool, event.cwd),
-            tool=tool,
-            outcome=outcome,
-            finished_jobs=(outcome.of_job,) if outcome and outcome.of_job else (),
-        )
+        return plugin_events.parse(raw, _tool_use, _outcome)
 
     def render(self, reply: Reply) -> bytes:
         return replies.in_neutral_form(reply)

@@ -1,15 +1,14 @@
 """OpenCode, through a plugin: `plugins/opencode.js`."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from pathlib import Path
 
-from nightledger.agents import patches, payloads, replies, tools
+from nightledger.agents import patches, plugin_events, replies, tools
 from nightledger.agents.adapter import Obstacle, shows_signs
-from nightledger.agents.events import Event, Moment, Reply, ToolOutcome, ToolUse
+from nightledger.agents.events import Event, Reply, ToolOutcome, ToolUse
 from nightledger.agents.hook_files import UserFile
 from nightledger.agents.payloads import Payload, number, section, text
-from nightledger.agents.plugin_files import MOMENTS, PluginFiles, plugins_event
+from nightledger.agents.plugin_files import PluginFiles
 from nightledger.facts.edits import EditClaim, Replacement
 from nightledger.ledger.records import Action
 
@@ -33,18 +32,11 @@ class OpenCode:
         local=".opencode/plugins/nightledger.js",
         shared=".opencode/plugins/nightledger.js",
         user=_USER,
+        earlier=("25e63b66e4154197b5ba55f1a9fa2d81",),
     )
 
     def parse(self, raw: bytes) -> Event | None:
-        payload, moment = payloads.load_event(raw, MOMENTS)
-        if moment is None:
-            return None
-        event = plugins_event(payload, moment)
-        if not moment.is_call:
-            return event
-        tool = _tool_use(payload)
-        outcome = _outcome(payload) if moment is Moment.AFTER_CALL else None
-        return replace(event, cwd=tools.folder_of(tool, event.cwd), tool=tool, outcome=outcome)
+        return plugin_events.parse(raw, _tool_use, _outcome)
 
     def render(self, reply: Reply) -> bytes:
         return replies.in_neutral_form(reply)
@@ -84,7 +76,7 @@ def _edit(path: str, arguments: Payload) -> EditClaim:
     return EditClaim(path, None, (Replacement(old, new, arguments.get("replaceAll") is True),))
 
 
-def _outcome(payload: Payload) -> ToolOutcome:
+def _outcome(payload: Payload, tool: ToolUse) -> ToolOutcome:
     response = section(payload, "tool_response")
     code = number(response, "exit")
     return ToolOutcome(

@@ -1,42 +1,35 @@
-"""For an agent that has plugins and no hook commands: a plugin that runs the hook line.
+"""For an agent that has plugins and no hook commands: a plugin that runs the hook line."""
 
-The plugin sends events with Claude Code's names and fields, and takes the reply of `emit`.
-"""
-
+import hashlib
 import json
 import re
 from dataclasses import dataclass, field
-from importlib import resources
 from pathlib import Path, PurePosixPath
 
 from nightledger.agents import payloads, settings_files
-from nightledger.agents.events import Event, Moment
 from nightledger.agents.hook_files import HookFiles
 from nightledger.agents.hook_shells import HookLine, HookRunner, HookShell
-from nightledger.agents.payloads import Payload, text
+from nightledger.agents.payloads import text
+from nightledger.agents.plugin_events import MOMENTS
 from nightledger.agents.settings_files import UnreadableHooksError
 from nightledger.system.files import rewrite
 
-MOMENTS = {
-    "SessionStart": Moment.SESSION_START,
-    "UserPromptSubmit": Moment.PROMPT,
-    "PreToolUse": Moment.BEFORE_CALL,
-    "PostToolUse": Moment.AFTER_CALL,
-    "Stop": Moment.TURN_END,
-    "SessionEnd": Moment.SESSION_END,
-}
 _MARK = b"// Nightledger's plugin."
 _LINE = re.compile(r"^const LINE = (.*);$", re.MULTILINE)
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True, eq=False, repr=False)
 class PluginFiles(HookFiles):
-    """The source is `plugins/AGENT.js`. `beside` has the other files that its folder needs."""
+    """The source is `plugins/AGENT.js`. `beside` has the other files that its folder needs.
+
+    `earlier` has the `_digest` of each source that was installed once, and still works.
+    """
 
     events: tuple[str, ...] = tuple(MOMENTS)
     # What Node's `shell` option starts.
     runner: HookRunner = field(default_factory=lambda: HookRunner(HookShell.SH, HookShell.CMD))
     beside: dict[str, str] = field(default_factory=dict)
+    earlier: tuple[str, ...] = ()
 
     @property
     def local_files(self) -> tuple[str, ...]:
@@ -56,7 +49,8 @@ class PluginFiles(HookFiles):
         except ValueError:
             return {}
         line = HookLine(text(forms, "unix"), text(forms, "windows"))
-        is_whole = source == self._source(line) and all(map(Path.exists, self._others(path)))
+        is_ours = source == self._source(line) or _digest(source) in self.earlier
+        is_whole = is_ours and all(map(Path.exists, self._others(path)))
         return dict.fromkeys(self.events, line.here) if is_whole else {}
 
     def command_for(self, line: HookLine) -> str:
@@ -78,20 +72,10 @@ class PluginFiles(HookFiles):
         return {path.with_name(name): content for name, content in self.beside.items()}
 
     def _source(self, line: HookLine) -> str:
-        folder = resources.files(__package__) / "plugins"
+        folder = Path(__file__).with_name("plugins")
         parts = ((folder / f"{name}.js").read_text("utf-8") for name in ("send", self.agent))
         return _LINE.sub(lambda _: f"const LINE = {json.dumps(line._asdict())};", "\n".join(parts))
 
 
-def plugins_event(payload: Payload, moment: Moment) -> Event:
-    """All of an event but its call. At the end of a turn, the agent cannot be sent back."""
-    return Event(
-        moment,
-        payloads.session(payload, "session_id"),
-        cwd=text(payload, "cwd"),
-        model=text(payload, "model"),
-        subagent=text(payload, "agent_id"),
-        text=text(payload, "prompt", "last_assistant_message") or "",
-        continues=moment is Moment.TURN_END,
-        failure=text(payload, "failure"),
-    )
+def _digest(source: str) -> str:
+    return hashlib.sha256(_LINE.sub("", source, count=1).encode()).hexdigest()[:32]

@@ -1,9 +1,9 @@
 """The agents that can be recorded."""
 
 import contextlib
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from typing import TypeVar
+from collections.abc import Container
+from dataclasses import replace
+from typing import NamedTuple
 
 from nightledger.agents import payloads
 from nightledger.agents.adapter import Adapter, HookedAdapter
@@ -12,9 +12,9 @@ from nightledger.agents.claude import Claude
 from nightledger.agents.codex import Codex
 from nightledger.agents.copilot import Copilot, CopilotInClaudesForm
 from nightledger.agents.cursor import Cursor
+from nightledger.agents.emit import Emit
 from nightledger.agents.events import Event, MalformedEventError, Moment
 from nightledger.agents.gemini import Gemini
-from nightledger.agents.neutral import Neutral
 from nightledger.agents.openclaw import OpenClaw
 from nightledger.agents.opencode import OpenCode
 from nightledger.errors import NightledgerError
@@ -30,7 +30,7 @@ _WITH_HOOKS: tuple[HookedAdapter, ...] = (
     Alfred(),
 )
 HOOKED: dict[str, HookedAdapter] = {adapter.name: adapter for adapter in _WITH_HOOKS}
-ADAPTERS: dict[str, Adapter] = {**HOOKED, Neutral.name: Neutral()}
+ADAPTERS: dict[str, Adapter] = {**HOOKED, Emit.name: Emit()}
 
 DEFAULT_AGENT = Claude.name
 # What `doctor` sends through any agent's hook line.
@@ -43,11 +43,9 @@ _GUESTS: dict[str, dict[bytes, Cursor | CopilotInClaudesForm]] = {
         mark: CopilotInClaudesForm() for mark in (b'"hook_event_name"', b'"hookEventName"')
     },
 }
-_Found = TypeVar("_Found")
 
 
-@dataclass(frozen=True)
-class Delivery:
+class Delivery(NamedTuple):
     """A payload, with the adapter of the agent that has really sent it."""
 
     adapter: Adapter
@@ -64,23 +62,19 @@ class Delivery:
 
 def delivered(line: str, payload: bytes) -> Delivery:
     """`line` is the hook's argument: an agent's name, with `:user` after it in the user's hooks."""
-    adapter = host = adapter_for(line.partition(":")[0])
+    adapter = host = ADAPTERS[_known(line.partition(":")[0], ADAPTERS)]
     with contextlib.suppress(MalformedEventError):
         guests = (guest for mark, guest in _GUESTS.get(host.name, {}).items() if mark in payload)
         adapter = next((g for g in guests if g.has_sent(payloads.load(payload), host.name)), host)
     return Delivery(adapter, payload, None if line == adapter.name else line)
 
 
-def adapter_for(name: str) -> Adapter:
-    return _named(name, ADAPTERS)
-
-
 def hooked_adapter(name: str) -> HookedAdapter:
-    return _named(name, HOOKED)
+    return HOOKED[_known(name, HOOKED)]
 
 
-def _named(name: str, adapters: Mapping[str, _Found]) -> _Found:
-    if name.lower() not in adapters:
+def _known(name: str, names: Container[str]) -> str:
+    if name.lower() not in names:
         known = ", ".join(HOOKED)
         raise NightledgerError(f"This version cannot record the agent {name!r}. It knows: {known}.")
-    return adapters[name.lower()]
+    return name.lower()

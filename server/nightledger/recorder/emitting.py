@@ -10,8 +10,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from nightledger.agents.emit import Emit
 from nightledger.agents.events import MalformedEventError
-from nightledger.agents.neutral import VERSION, Neutral, read_event
+from nightledger.agents.neutral import VERSION, read_event
 from nightledger.errors import NightledgerError, RefusedError
 from nightledger.recorder import client, launcher
 from nightledger.recorder.wire import Request
@@ -62,7 +63,7 @@ def emit(raw: bytes, sender: Harness) -> EmitAnswer:
     payload = json.dumps(event.model_dump(exclude_defaults=True) | {"cwd": cwd}).encode()
     request = Request(
         client.__file__,
-        Neutral.name,
+        Emit.name,
         os.urandom(6).hex(),
         os.getpid(),
         sender.pid,

@@ -22,11 +22,19 @@ export const Nightledger = async ({ client, directory }) => {
     if (openCalls.delete(id)) tell("PostToolUse", session, { tool_use_id: id, ...fields });
   };
 
-  const endTurn = (session) => {
+  // The nudge is a further prompt, and `opencode run` exits without answering one.
+  const staysOn = !process.argv.includes("run");
+
+  const endTurn = (session, mayGoOn) => {
     const turn = turns.get(session);
     if (!turn?.isOpen) return;
-    turn.isOpen = false;
-    tell("Stop", session, { last_assistant_message: turn.said, failure: turn.failure });
+    const ended = { last_assistant_message: turn.said, failure: turn.failure };
+    const { refusal } = tell("Stop", session, { ...ended, can_go_on: mayGoOn && !turn.wasCut });
+    turn.isOpen = Boolean(refusal);
+    if (!refusal) return;
+    const body = { ...turn.chosen, parts: [{ type: "text", text: refusal }] };
+    const request = { path: { id: session }, body, throwOnError: true };
+    client.session.promptAsync(request).catch(() => endTurn(session, false));
   };
 
   return {
@@ -35,7 +43,8 @@ export const Nightledger = async ({ client, directory }) => {
       const model = message.model?.modelID;
       const { refusal } = tell("UserPromptSubmit", sessionID, { prompt, model });
       if (refusal) throw new Error(refusal);
-      turns.set(sessionID, { model, isOpen: true });
+      const chosen = { agent: message.agent, model: message.model };
+      turns.set(sessionID, { model, chosen, isOpen: true });
     },
     "tool.execute.before": async ({ tool, sessionID, callID }, { args }) => {
       const call = { tool_name: tool, tool_input: args, tool_use_id: callID };
@@ -60,14 +69,15 @@ export const Nightledger = async ({ client, directory }) => {
         const call = { tool_name: part.tool, tool_input: part.state.input };
         endCall(part.sessionID, part.callID, { ...call, error: part.state.error });
       } else if (type === "session.error" && turns.has(sessionID)) {
+        turns.get(sessionID).wasCut = true;
         if (error?.name !== "MessageAbortedError") turns.get(sessionID).failure = error?.name;
       } else if (type === "session.idle") {
-        endTurn(sessionID);
+        endTurn(sessionID, staysOn);
       }
     },
     dispose: async () => {
       for (const session of turns.keys()) {
-        endTurn(session);
+        endTurn(session, false);
         tell("SessionEnd", session, {});
       }
     },
