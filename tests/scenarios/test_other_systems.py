@@ -44,3 +44,23 @@ def test_a_rule_holds_for_a_path_in_decomposed_form(project):
     agent.begin_write(unicodedata.normalize("NFD", "src/données/a.py"), "a = 1\n")
 
     assert agent.replies[-1]["hookSpecificOutput"]["permissionDecision"] == "deny"
+
+
+def test_a_project_behind_a_link_as_tmp_and_var_are_on_macos(project, tmp_path):
+    rule = "rules: [{id: kept, detect: {path_glob: [src/billing/**, /etc/hosts]}, action: block}]\n"
+    project.append(".nightledger.yaml", rule)
+    (tmp_path / "tmp").symlink_to(project.root.parent)
+    linked = tmp_path / "tmp" / project.root.name
+    agent = project.new_agent()
+    agent.root = agent.cwd = linked
+    agent.start().prompt()
+    agent.edit("src/app.py", "two = 2", "two = 22")
+    agent.bash(f"rm {linked}/src/old.py && cd {linked}/src && mv a.py b.py")
+    for refused in (f"cat {linked}/src/billing/a.py", "cd /private/etc && cat hosts"):
+        agent.begin_bash(refused)
+        assert agent.replies[-1]["hookSpecificOutput"]["permissionDecision"] == "deny"
+    agent.stop()
+
+    report = project.debrief()
+    report.assert_flags(("policy-hit", None))
+    assert report.origins == dict.fromkeys(["src/app.py", "src/old.py", "src/b.py"], "edit")

@@ -10,7 +10,7 @@ from nightledger.policy.subject import Location, well_formed
 from nightledger.shell import Script, Word
 from nightledger.shell.arguments import opened_words, path_words
 from nightledger.system.files import is_there
-from nightledger.system.shell_paths import for_shell, native
+from nightledger.system.shell_paths import for_shell, native, usual_name
 from nightledger.system.spelling import folded, ignores_case
 
 _MAX_PATH_CHARS = 4096
@@ -42,9 +42,10 @@ class Locator:
             # Most words are no file's name, and one look tells that.
             if ".." in name or is_there(f"{cwd}/{name.partition('/')[0]}"):
                 real = os.path.realpath(whole)
-                yield from (self._at(path, os.path.isdir(real)) for path in {written, real})
+                found = [self._at(path, os.path.isdir(real)) for path in {written, real}]
             else:
-                yield self._at(written, False)
+                found = [self._at(written, False)]
+            yield from {*found, *(it._replace(absolute=usual_name(it.absolute)) for it in found)}
 
     def in_prose(self, text: str, cwd: str) -> Iterator[Location]:
         """A word counts if it looks like a path. It may start at the project's top, too."""

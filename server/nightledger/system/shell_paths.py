@@ -7,12 +7,18 @@ import sys
 # No name on Windows holds a colon, so a drive starts the path wherever it stands.
 _BEFORE_A_DRIVE = re.compile(r".*[/\\](?=[A-Za-z]:(?:[/\\]|\Z))", re.DOTALL)
 _DRIVE_IN_GIT_BASH = re.compile(r"\A[/\\]([A-Za-z])(?=[/\\]|\Z)")
+_LINKED_ON_MACOS = ("/private/etc/", "/private/tmp/", "/private/var/")
 
 
 def for_shell(path: str) -> str:
     if sys.platform == "win32":
         return "/" + os.path.normpath(native(path)).replace("\\", "/").lstrip("/")
     return os.path.normpath(path)
+
+
+def usual_name(path: str) -> str:
+    """On macOS `/etc`, `/tmp` and `/var` are links into `/private`, which people leave out."""
+    return path.removeprefix("/private") if f"{path}/".startswith(_LINKED_ON_MACOS) else path
 
 
 def native(path: str) -> str:
