@@ -43,6 +43,8 @@ static void respell(char *path, char *name) {
 static char *find(const char *path, char *found) {
     struct stat status;
     char *names = strdupa(path), *name;
+    sprintf(found, ".%s", path);
+    if (!lstat(found, &status)) return found;
     strcpy(found, ".");
     while ((name = strsep(&names, "/"))) {
         if (!*name) continue;
@@ -55,7 +57,10 @@ static char *find(const char *path, char *found) {
 
 static void *start(struct fuse_conn_info *connection, struct fuse_config *config) {
     config->use_ino = config->hard_remove = config->nullpath_ok = 1;
-    config->entry_timeout = config->attr_timeout = config->negative_timeout = 0;
+    /* The kernel may remember a name, which spares a request for each folder of each path. But it
+     * takes two spellings for two files, so all that is known of a file is asked anew. */
+    config->entry_timeout = 3600;
+    config->attr_timeout = config->negative_timeout = 0;
     return NULL;
 }
 
@@ -75,7 +80,11 @@ static int create(const char *path, mode_t mode, struct fuse_file_info *file) {
     return DONE(descriptor);
 }
 
-static int open_file(const char *path, struct fuse_file_info *file) { return create(path, 0, file); }
+/* A remembered name may have been removed by another spelling. ESTALE makes the kernel look again. */
+static int open_file(const char *path, struct fuse_file_info *file) {
+    int error = create(path, 0, file);
+    return error == -ENOENT ? -ESTALE : error;
+}
 
 static int list(const char *path, void *buffer, fuse_fill_dir_t fill, off_t offset,
                 struct fuse_file_info *file, enum fuse_readdir_flags flags) {
@@ -120,6 +129,7 @@ static int set_times(const char *path, const struct timespec times[2], struct fu
                      : utimensat(AT_FDCWD, REAL(path), times, AT_SYMLINK_NOFOLLOW));
 }
 
+static int check(const char *path, int how) { return DONE(faccessat(AT_FDCWD, REAL(path), how, AT_SYMLINK_NOFOLLOW)); }
 static int release(const char *path, struct fuse_file_info *file) { return DONE(close(file->fh)); }
 static int make_node(const char *path, mode_t mode, dev_t device) { return DONE(mknod(REAL(path), mode, device)); }
 static int make_folder(const char *path, mode_t mode) { return DONE(mkdir(REAL(path), mode)); }
@@ -134,6 +144,7 @@ static const struct fuse_operations operations = {
     .write = write_file, .chmod = set_mode, .truncate = set_size, .utimens = set_times,
     .release = release, .releasedir = release, .mknod = make_node, .mkdir = make_folder,
     .symlink = make_symlink, .link = make_link, .unlink = remove_file, .rmdir = remove_folder,
+    .access = check,
 };
 
 int main(int count, char **arguments) {

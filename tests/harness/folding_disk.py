@@ -1,13 +1,8 @@
-"""A disk that ignores case and Unicode form, as a Mac's does.
-
-`python -m tests.harness.folding_disk ARGUMENTS` runs pytest with its temporary folders on one.
-"""
+"""A disk that ignores case and Unicode form, as a Mac's does."""
 
 import contextlib
 import os
 import subprocess
-import sys
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -32,7 +27,7 @@ def folding_disk(folder: Path) -> Iterator[Path]:
     if not (flags and os.access("/dev/fuse", os.W_OK)):
         tools.missing("FUSE", _REMEDY)
     source = Path(__file__).with_suffix(".c")
-    subprocess.run([tools.program("cc", _REMEDY), source, "-o", program, *flags], check=True)
+    subprocess.run([tools.program("cc", _REMEDY), "-O", source, "-o", program, *flags], check=True)
     process = subprocess.Popen([program, files, disk])
     try:
         wait_until(lambda: disk.is_mount() or process.poll() is not None, "the disk")
@@ -42,9 +37,3 @@ def folding_disk(folder: Path) -> Iterator[Path]:
     finally:
         process.terminate()
         process.wait(HANG)
-
-
-if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch, folding_disk(Path(scratch)) as mounted:
-        pytest = [sys.executable, "-m", "pytest", f"--basetemp={mounted}/tests"]
-        sys.exit(subprocess.call([*pytest, *sys.argv[1:]]))
