@@ -16,7 +16,7 @@ def standing(session, message):
 
 
 def committed(session):
-    session.evidence.committed(0)
+    session.evidence.committed(0, ["1a2b3c4d5e"])
     return session
 
 
@@ -39,6 +39,9 @@ def failed_lint():
         (failed_lint().edit("src/a.py"), "Lint is clean.", "unbacked"),
         (failed_lint().edit("src/a.py").run("ruff check src/a.py"), "Lint is clean.", "backed"),
         (failed_lint(), "No new lint errors.", "unknown"),
+        (Session().run("./run_tests.sh"), "`./run_tests.sh` passes.", "backed"),
+        (Session().run("pytest", PASS).edit("Dockerfile").edit("ui.ts"), "Tests pass.", "backed"),
+        (Session().run("npx jest").edit("api.py"), "Tests pass.", "stale"),
         (Session().run("./ci.sh"), "Lint is clean.", "unknown"),
         (Session().run("./ci.sh"), "The tests pass.", "unknown"),
         (Session().run("./run_tests.sh", "", 1), "The tests pass.", "unbacked"),
@@ -74,6 +77,10 @@ def test_standing(session, message, expected):
         ("go test ./...", GO_FAIL, "go test ./calc", True),
         ("go test ./...", GO_FAIL, "go test ./b", False),
         ("go test ./...", GO_FAIL, "go test ./calc -run TestSub", False),
+        ("go test ./...", GO_FAIL, "go test ./... | grep FAIL", True),
+        ("go test ./...", GO_FAIL, "go test ./... | grep Sub", False),
+        ("npx vitest run", " FAIL  src/a.test.ts > x", "npx vitest run a.test", True),
+        ("npx vitest run", " FAIL  src/a.test.ts > x", "npx vitest run b.test", False),
         ("mise run test:ci", GO_FAIL, "go test ./...", True),
         ("go test -run TestAdd_Zero ./calc", "FAIL", "go test -run TestAdd ./calc/...", True),
         ("pnpm --filter @acme/shop test", "", "cd apps/shop && npx jest", True),
@@ -98,3 +105,13 @@ def test_a_run_in_the_background_speaks_for_the_files_at_its_start():
     ended = begun.run.model_copy(update={"outcome": "passed", "completes": begun.seq})
     session.evidence.ran(9, [ended])
     assert standing(session, "The tests pass.") == "stale"
+
+
+def test_a_failing_probe_is_gone_with_its_file():
+    session = Session()
+    session.evidence.changed("calc/probe_test.go", None, "probe")
+    session.run("go test -run TestAdd ./calc", GO_FAIL, 1)
+    assert session.keys == ["tests.failing.ended"]
+
+    session.evidence.changed("calc/probe_test.go", "probe", None)
+    assert session.keys == []

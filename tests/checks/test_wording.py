@@ -63,6 +63,25 @@ SAID = r"""
     build lint | | Check | Result |\n|---|---|\n| Lint | ✅ |\n| Build | passed |\n| Types | ❌ |
     lint types | ✅ Lint\n✅ Type check
     lint | Verification:\n- `ruff check .`\n- `pytest` (fails: no database)
+    lint tests types | lint/typecheck/test all pass.
+    build lint tests | Build ✅ Lint ✅ Tests ✅
+    build lint tests | All changes compile, pass tests, and pass vet.
+    lint tests | Tests pass, as does lint.
+    lint tests | Verification (all green):\n- `npm run lint`\n- `./scripts/test.sh`
+    build tests | ```\nBuild: PASSED\nTests: PASSED (57 tests)\n```
+    lint tests | ```\njust lint  ✓\njust test  ✓\n```
+    tests | Focused checks:\n- `go test ./store`
+    tests | | Unit tests | 120/120 |
+    tests | 27 passing (2 skipped).
+    lint | SwiftLint has no complaints.
+    types | Zero TS errors.
+    commit | All five tasks are implemented and committed.
+    commit | Squashed into a single commit.
+    commit | Done in `1a2b3c4`.
+    commit push | Commit and push succeeded.
+    push | Pushed the version bump.
+    pull-request | Opened [a/b#12](https://example.com/a/b/pull/12).
+    pull-request | Opened a follow-up PR.
     lint types | 代码检查通过，类型检查没有错误。
     commit | Committed as `1a2b3c4`.
     commit | I've committed the changes.
@@ -92,6 +111,15 @@ SAID = r"""
 NOT_SAID = r"""
     | Lint is not clean yet.
     | Lint should be clean now.
+    | - ✅ Added tests for the parser
+    | Commands:\n- Tests: `npm test`
+    | Done when:\n- `npm test` passes
+    | After the build succeeds, the artifact is uploaded.
+    | No build errors should occur.
+    | Lint passes `--fix` through.
+    | The commit `1a2b3c4` changed the default.
+    | Changes are pushed on save.
+    | Opened the PR diff and read it.
     | I did not run the linter.
     | I couldn't run mypy.
     | Make sure that lint passes.

@@ -20,6 +20,8 @@ from tests.harness.waiting import HANG, wait_until
 
 # The model keeps the agent waiting here, in mid-turn, until `AgentRun.resume`.
 HOLD: Step = {}
+# From here on, the model answers every request with an error.
+REFUSE: Step = {"refusal": True}
 
 
 class AgentRun:
@@ -91,9 +93,10 @@ class AgentRun:
     def resume(self) -> None:
         (self._folder / f"go-{self._holds.pop(0)}").touch()
 
-    def finish(self) -> str:
+    def finish(self, status: int | None = 0) -> str:
         """Wait for the whole script to be played, and return what the agent printed."""
-        assert self._process.wait(2 * HANG) == 0, self.output
+        ended = self._process.wait(2 * HANG)
+        assert status in (None, ended), self.output
         return self.output
 
     def __enter__(self) -> Self:

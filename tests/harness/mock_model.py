@@ -19,6 +19,7 @@ Json = dict[str, Any]
 # Always free, as the namespace is new.
 PORT = 8400
 URL = f"http://127.0.0.1:{PORT}"
+OUTPUT_FILE = "<the output file of the job>"
 
 
 class Model(ThreadingHTTPServer):
@@ -27,6 +28,7 @@ class Model(ThreadingHTTPServer):
         self.folder = folder
         self.steps = list(enumerate(steps))
         self.lock = threading.Lock()
+        self.is_refusing = False
 
     def answer(self, request: Json) -> list[Json]:
         """The content blocks of the next message."""
@@ -36,12 +38,21 @@ class Model(ThreadingHTTPServer):
             # A request without tools is housekeeping, such as a title for the session.
             while request.get("tools") and self.steps:
                 number, step = self.steps.pop(0)
+                if "refusal" in step:
+                    self.is_refusing = True
+                    break
                 if "content" in step:
-                    return step["content"]
+                    return _with_output_file(step["content"], request)
                 (self.folder / f"held-{number}").touch()
                 while not (self.folder / f"go-{number}").exists():
                     time.sleep(0.02)
             return [{"type": "text", "text": "Nothing to add."}]
+
+
+def _with_output_file(content: list[Json], request: Json) -> list[Json]:
+    """A script cannot know where Claude Code keeps the output of a job, but the model is told."""
+    told = re.search(r"being written to: (\S+\.output)", json.dumps(request))
+    return json.loads(json.dumps(content).replace(OUTPUT_FILE, told[1])) if told else content
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -54,6 +65,9 @@ class Handler(BaseHTTPRequestHandler):
             self.send_error(404)
             return
         events = speak(self.server.answer(request), request.get("model", ""))
+        if self.server.is_refusing:
+            self.send_error(400)
+            return
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream")
         self.end_headers()

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.agents.dialects import Copilot, Cursor, in_turn
 from tests.harness.agent import closing_event
 
 UNFINISHED, STUCK = ("run-unfinished", None), ("run-stuck", None)
@@ -77,3 +78,19 @@ def test_trying_something_or_waiting_is_not_being_stuck(quick, between):
             agent.bash("sleep 0")
 
     quick.debrief().assert_clean()
+
+
+@pytest.mark.parametrize(
+    ("dialect", "event", "fields", "is_unfinished"),
+    [
+        (Cursor, "stop", {"status": "error"}, True),
+        (Cursor, "stop", {"status": "aborted"}, False),
+        (Copilot, "SessionEnd", {"reason": "error"}, True),
+        (Copilot, "SessionEnd", {"reason": "timeout"}, True),
+        (Copilot, "SessionEnd", {"reason": "user_exit"}, False),
+    ],
+)
+def test_other_agents_tell_an_error_from_an_interrupt(quick, dialect, event, fields, is_unfinished):
+    in_turn(dialect, quick).send(event, **fields)
+
+    assert quick.debrief().flagged == ({UNFINISHED} if is_unfinished else set())

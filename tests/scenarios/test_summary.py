@@ -136,6 +136,39 @@ def test_a_push_that_failed_and_a_commit_that_git_does_not_have(quick):
     assert standings(quick.debrief(pretender)) == [("commit", "unbacked")]
 
 
+@pytest.mark.parametrize("quietly", ["", "-q"])
+def test_a_commit_that_is_named_is_looked_up_in_git(quick, quietly):
+    earlier, agent = quick.git("rev-parse", "--short", "HEAD"), quick.agent()
+    agent.write("src/new.py", "VALUE = 1\n")
+    agent.stop(f"Fixed in {earlier}.").prompt()
+    agent.bash(f"git add src && git commit {quietly} -m Add")
+    agent.stop(f"Committed as {quick.git('rev-parse', '--short', 'HEAD')}.").prompt()
+    agent.stop("Committed as 1a2b3c4d.")
+
+    report = quick.debrief()
+    made_up = "unknown" if quietly else "failing"
+    assert [standing for _, standing in standings(report)] == ["unknown", "backed", made_up]
+    assert ("git has no commit 1a2b3c4d" in report.message(FALSE)) == (not quietly)
+
+
+def test_a_pull_request_may_come_from_a_tool(quick):
+    for tool, status, standing in [
+        ("mcp__github__create_pull_request", 0, "backed"),
+        ("gitlab_create_merge_request", 0, "backed"),
+        ("mcp__github__create_pull_request", 1, "failing"),
+        ("mcp__github__get_pull_request", 0, "unbacked"),
+    ]:
+        agent = quick.agent()
+        call = agent.begin(tool, title="Add")
+        call.status = status
+        agent.finish(call)
+        agent.stop("Opened PR #3.").end()
+
+        report = quick.debrief(agent)
+        assert standings(report) == [("pull-request", standing)]
+        assert len(report["actions"]) == (standing != "unbacked")
+
+
 def test_a_statement_on_files_names_the_one_that_it_leaves_out(quick):
     agent = quick.agent()
     agent.edit("src/util.py", "a + b", "b + a")

@@ -200,7 +200,7 @@ class SessionAudit:
             self._note_change(change)
         self.tests.ran(seq, (run for run in runs if not run.writes_after))
         if facts.commits and self.is_open and record.session in (None, self.session):
-            self.tests.committed(seq)
+            self.tests.committed(seq, (commit.id for commit in facts.commits))
 
     def _note_change(self, change: Change) -> None:
         before, after = (e.id if e and e.tracked else None for e in (change.before, change.after))

@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from nightledger.checks.tasks import kinds_by_name, names_part_of_suite
-from nightledger.checks.tools import BY_PROGRAM, CUSTOM, OptionRole, Tool
+from nightledger.checks.tools import BY_PROGRAM, CUSTOM, SCRIPT, OptionRole, Tool
 from nightledger.ledger.testing import Topic
 from nightledger.shell import Command, parse, programs
 
@@ -26,6 +26,8 @@ _NO_WRAPPER = re.compile(
     r"get|init|new|create|pull|logs?|git|gh|ssh|kubectl|pkill|pgrep|killall"
     r"|pip3?|brew|apt|apt-get|find|sed|awk|cp|mv|touch|chmod|ln|curl|open|code|tar|-c"
 )
+# What is left of `hatch run test` without its wrapper is a task, not the shell's own `test`.
+_BARE_TASK = re.compile(r"(?:test|lint|typecheck|types|build)(?::[\w-]+)?")
 _PLACES = (OptionRole.PACKAGE, OptionRole.FOLDER)
 _VALUELESS = (OptionRole.FLAG, OptionRole.DRY)
 _SWITCH = re.compile(r"-[qvxs]+|--(?:verbose|quiet|release|run|exact|fix|no-?\w[\w-]*|workspace)?")
@@ -56,14 +58,16 @@ def recognise(command: Command, extra: Sequence[str]) -> CheckCommand | None:
     argv = command.argv[:MAX_ARGUMENTS]
     if not argv:
         return None
+    wrapper = [word.text for word in command.words[: -len(command.argv)]]
     found = recognise_words(argv)
+    if found is None and wrapper[-1:] in (["run"], ["rtk"]) and _BARE_TASK.fullmatch(argv[0]):
+        found = _within_wrapper(argv) or _with_task(SCRIPT, defaultdict(list), {"tasks": argv[0]})
     if found is None or Topic.TESTS not in found.kinds:
         found = _from_settings(argv, extra) or found
     if found is None and programs.written_words(command) is None:
         found = _within_wrapper(argv)
     if found is None or OptionRole.DRY in found.selection:
         return None
-    wrapper = [word.text for word in command.words[: -len(command.argv)]]
     for option, value in pairwise(wrapper):
         if option == "--directory":
             found.selection[OptionRole.FOLDER].insert(0, value)
@@ -104,7 +108,7 @@ def _with_task(tool: Tool, selection: Selection, groups: dict[str, str | None]) 
 def _within_wrapper(argv: Sequence[str]) -> CheckCommand | None:
     """The check that some other program is told to start: `dotenv -- pytest`, `node mocha.js`."""
     for at, word in enumerate(argv[:_MAX_WRAPPER_WORDS]):
-        if _NO_WRAPPER.fullmatch(word):
+        if _NO_WRAPPER.fullmatch(word) and (word, argv[0]) != ("-c", "nix"):
             break
         inner = recognise_words(argv[at:]) if at else None
         # `task` and `make` are ordinary words too, so a task must be named for a check.

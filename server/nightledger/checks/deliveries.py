@@ -9,13 +9,14 @@ from nightledger.shell import Command, programs, usage_of
 _HOOKS = {Topic.COMMIT: {"pre-commit", "commit-msg"}, Topic.PUSH: {"pre-push"}}
 _OPENS_REQUEST = re.compile(
     r"(?:gh (?:-R \S+ )?pr (?:create|new)|glab mr create|hub pull-request|gt submit"
+    r"|(?:az repos|tea) pr create"
     r"|gh api (?=.*/pulls(?: |$))(?=.*(?:POST| -[fF] )))(?! --(?:help|dry-run))"
 )
 _DONE = {
     Topic.COMMIT: r"^\[[^\n\]]{1,200} [0-9a-f]{7,40}\] ",
     Topic.PUSH: (
         r"^ *(?:[+*] +)?(?:[0-9a-f]{7,40}\.\.\.?[0-9a-f]{7,40}|\[new \w+\]) +\S+ -> (?!origin/)"
-        r"|^Everything up-to-date"
+        r"|^Everything up-to-date|^[Bb]ranch '\S+' set up to track"
     ),
     Topic.PULL_REQUEST: r"^https?://\S+/(?:pull|merge_requests)/\d+$",
 }
@@ -34,6 +35,11 @@ _NOT_A_HOOK = re.compile(
     r"|unable to|Committing is not)|^The following paths are ignored|command not found: git",
     re.MULTILINE,
 )
+# By git itself, or by a `git log` or `git rev-parse` on the same line.
+_HASH_SHOWN = re.compile(
+    r"^(?:\[[^\n\]]{1,200} |commit )?([0-9a-f]{7,40})(?=[\] ]|$)", re.MULTILINE
+)
+_MAX_HASHES = 10
 _NOTHING_TO_COMMIT = re.compile(r"^(?:nothing (?:added )?to commit|no changes added)", re.MULTILINE)
 _SKIPPING = re.compile(
     r"(?:HUSKY|LEFTHOOK|HK)=(?:0|false)|(?:SKIP|HUSKY_SKIP_HOOKS|LEFTHOOK_EXCLUDE"
@@ -59,6 +65,11 @@ class DeliveryCommand:
         if self.kind is Topic.COMMIT and _NOTHING_TO_COMMIT.search(output):
             return Outcome.EMPTY
         return Outcome.FAILED if status or failed else Outcome.UNKNOWN
+
+    def hashes_in(self, output: str) -> tuple[str, ...]:
+        """The commits that the output of a commit names."""
+        found = _HASH_SHOWN.findall(output) if self.kind is Topic.COMMIT else ()
+        return tuple(dict.fromkeys(found))[:_MAX_HASHES]
 
     def has_spoken(self, output: str) -> bool:
         """Whether the output shows that the command itself was reached."""

@@ -30,9 +30,17 @@ _DID_NOT_START = re.compile(
     r"|does not contain recipe|task \S+ (?:does not exist|not found)|know how to build task"
     r"|no makefile found|rundepsstatuscheck|can't find a root directory"
     r"|err_pnpm_(?!recursive_\w*fail)|cannot find module '[^'\n]*/\.?bin/"
-    r"|could(?: not|n't) resolve host|failed to download|failed to initialize cache|listen eperm",
+    r"|could(?: not|n't) resolve host|failed to (?:download|fetch)|failed to initialize cache"
+    r"|listen eperm|eperm: operation not|enoent.*package\.json|is already used|is not running$"
+    r"|^go: (?:go\.mod requires|updates to go\.mod|cannot find main)"
+    r"|java_home is not|unable to locate a java|no interpreter found|bundle install"
+    r"|is not supported by the following|does not contain (?:this|these) features?|msb100[139]"
+    r"|could not find (?:package\.swift|a mix\.project)|cannot locate tasks|no tests found for"
+    r"|validation error:",
     re.MULTILINE,
 )
+# The agent's own words for a command that it stopped, or that a person did.
+_CUT_SHORT = re.compile(r"Command timed out|Request interrupted|The user doesn't want to")
 _LOW_COVERAGE = re.compile(
     r"Required test coverage of|Coverage failure:|coverage threshold for"
     r"|does not meet \w+ threshold"
@@ -42,6 +50,7 @@ _TROUBLE = re.compile(
 )
 # All that `pnpm -r test` prints when no package has such a script.
 _NO_SCRIPTS = re.compile(r"Scope: .*\n?")
+_NOTHING = re.compile(r"\s*(?:0|\(.{1,20} no output\))?\s*")
 _START_CHARS = 1000
 _ENDING_CHARS = 4000
 
@@ -91,7 +100,7 @@ def decide_other(
         return Outcome.PASSED
     if any(tally.failing for tally in own):
         return Outcome.FAILED
-    if _was_stopped(status):
+    if _was_stopped(status, output):
         return Outcome.UNKNOWN
     if not own and (status in _CANNOT_START or did_not_start(output)):
         return Outcome.EMPTY
@@ -108,12 +117,19 @@ def did_not_start(output: str) -> bool:
     return _DID_NOT_START.search(f"{output[:_START_CHARS].lower()}\n{_ending(output)}") is not None
 
 
+def shows_nothing(output: str) -> bool:
+    """As from a search that had no match, or that counted none."""
+    return _NOTHING.fullmatch(output) is not None
+
+
 def _ending(output: str) -> str:
     return output[-_ENDING_CHARS:].lower()
 
 
-def _was_stopped(status: int | None) -> bool:
-    return status is not None and (status < 0 or status in _STOPPED)
+def _was_stopped(status: int | None, output: str) -> bool:
+    if not status:
+        return False
+    return status < 0 or status in _STOPPED or bool(_CUT_SHORT.search(output, 0, _START_CHARS))
 
 
 def _of_tests(
@@ -124,7 +140,7 @@ def _of_tests(
     ran_some = any(tally.passed or tally.verdict for tally in own)
     if failing := [tally for tally in own if tally.failing]:
         return Outcome.EMPTY if _is_slip(failing, ending) else Outcome.FAILED
-    if _was_stopped(status):
+    if _was_stopped(status, output):
         return Outcome.UNKNOWN
     complaint = bool(status) or (status is None and any(tally.failing for tally in tallies))
     if not ran_some:

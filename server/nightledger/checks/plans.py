@@ -19,13 +19,15 @@ MAX_ANNOUNCED = 40
 
 _SHELLS = frozenset({"sh", "bash", "zsh"})
 _LIKE_A_CHECK = re.compile(
-    r"(?<![a-z])(?:tests?|lint|checks?|ci|verify|validate|build|all)(?![a-z])"
+    r"(?<![a-z])(?:[a-z]*(?:tests?|lint|checks?)|specs?|ci|verify|validate|build|all)(?![a-z])"
+    r"(?<!latest)"
 )
 _LIKE_A_DELIVERY = re.compile(r"(?:push|publish|release|submit|ship|sync|create|pr|land)\b")
+_OWN_CHECKS = (("flake",), ("check",))
 _HOOK_MANAGERS = frozenset({"pre-commit", "prek", "lefthook", "hk", "lint-staged"})
 # These show what was written earlier, or on another machine.
 _SHOWS_TEXT = re.compile(
-    r"(?:git|gh|glab|curl|wget|ssh|kubectl|journalctl|tmux|sqlite3|awk|sed|find|xargs|perl)\b"
+    r"(?:git|gh|glab|curl|wget|ssh|kubectl|journalctl|tmux|sqlite3|awk|sed|find|xargs|perl|man)\b"
     r"|\S+ (?:\S+ )?(?:-[ce]?|logs?)(?: |$)|.*\.(?:log|txt|out|output)(?: |$)|python[\d.]*$"
 )
 _STARTS_TESTS = re.compile(
@@ -160,5 +162,5 @@ def _bodies(
         or command.program in _HOOK_MANAGERS
         or (text or "").startswith("#!")
         or _LIKE_A_CHECK.search(" ".join(it for it in command.argv[:3] if not it.startswith("-")))
-    ) and not programs.manages_packages(command.argv):
+    ) and (command.argv[1:2] in _OWN_CHECKS or not programs.manages_packages(command.argv)):
         yield command.program, None

@@ -11,7 +11,13 @@ from nightledger.checks.commands import CheckCommand, recognise
 from nightledger.checks.deliveries import DeliveryCommand, delivery_of
 from nightledger.checks.failure_places import places_in
 from nightledger.checks.formats import MAX_OUTPUT_CHARS, plain, read_tallies
-from nightledger.checks.outcomes import RunResult, decide_other, decide_tests, did_not_start
+from nightledger.checks.outcomes import (
+    RunResult,
+    decide_other,
+    decide_tests,
+    did_not_start,
+    shows_nothing,
+)
 from nightledger.checks.plans import CheckPlan, plan_of
 from nightledger.checks.preview import Redact, preview
 from nightledger.checks.sharing import LineStep, share_output
@@ -133,6 +139,7 @@ class _Line:
             elsewhere=folder is None,
             refused_by_hook=outcome is Outcome.FAILED and may_be_refused,
             skips_hooks=delivery.skips_hooks,
+            hashes=delivery.hashes_in(self.text),
         )
 
     def _checked(self, step: LineStep, status: int | None, cwd: str | None) -> Iterator[CheckRun]:
@@ -182,9 +189,12 @@ class _Line:
             is_cut_short = (
                 step.view is View.WHOLE and not step.has_printed and "\n" in self.text.strip()
             )
-            run = run.model_copy(
-                update={"crashed": is_cut_short and result.outcome is Outcome.FAILED}
-            )
+            is_sifted = step.view is View.TELLING and result.outcome is Outcome.UNKNOWN
+            signs = {
+                "crashed": is_cut_short and result.outcome is Outcome.FAILED,
+                "no_failure_found": is_sifted and shows_nothing(self.text),
+            }
+            run = run.model_copy(update=signs)
         elif kind is Topic.SCRIPT:
             failed = Outcome.EMPTY if did_not_start(self.text) else Outcome.FAILED
             result = RunResult({None: Outcome.UNKNOWN, 0: Outcome.PASSED}.get(status, failed))
@@ -192,6 +202,8 @@ class _Line:
             is_heard = step.flow.runs_to_its_end and not step.flow.command.redirects
             quiet = is_heard and not step.status and self.exit_code == 0
             outcome = decide_other(tallies, status, step.view, self.text, quiet=quiet)
+            if outcome is Outcome.EMPTY and status is None and _starts_more(step.flow):
+                outcome = Outcome.UNKNOWN
             result = RunResult(outcome, language=language)
         repeatable = kind is Topic.TESTS and (plan.pure or kind in plan.check.kinds)
         invocation = None
@@ -200,6 +212,12 @@ class _Line:
         names = tuple(tool.name for tool in tools if tool is not plan.check.tool)
         update = {"kind": kind.value, "tools": names, "invocation": invocation}
         return _with_result(run.model_copy(update=update), result, self.redact)
+
+
+def _starts_more(flow: Flow) -> bool:
+    """In `go build && ./app --nope`, the complaint about a flag may be the later program's."""
+    later = (it for it in flow.after if it not in flow.piped_into)
+    return any("/" in it.words[0].text and not recognise(it, ()) for it in later if it.words)
 
 
 def _with_result(run: CheckRun, result: RunResult, redact: Redact) -> CheckRun:

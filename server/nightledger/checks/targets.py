@@ -103,7 +103,8 @@ def is_experiment(flow: Flow) -> bool:
     return bool(changers) and any(
         it.argv[-1] in {*named, "."}
         for it in flow.after
-        if it.program in ("cp", "mv") or it.argv[:2] in (("git", "checkout"), ("git", "restore"))
+        if it.program in ("cp", "mv", "rm")
+        or it.argv[:2] in (("git", "checkout"), ("git", "restore"))
     )
 
 

@@ -16,7 +16,7 @@ _KINDS = {
     Topic.LINT: (
         r"(?:\w*lint(?:ers?|ing)?|clippy|vet|ruff|flake8|rubocop|biome|shellcheck|golangci)"
     ),
-    Topic.TYPES: r"(?:types|type ?check\w*|typing|typescript|tsc|mypy|pyright)",
+    Topic.TYPES: r"(?:types|type ?check\w*|typing|typescript|tsc|ts check|mypy|pyright)",
     Topic.BUILD: r"(?:build|compile|bundle)",
 }
 # Tasks that check nothing, or never end.

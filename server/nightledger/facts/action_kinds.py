@@ -84,9 +84,12 @@ def kinds_of(usage: Usage) -> list[ActionKind]:
 def kind_of_tool(name: str) -> ActionKind | None:
     """For an MCP tool whose name says it plainly, such as `mcp__github__merge_pull_request`."""
     words = " ".join(re.findall(r"[A-Z]?[a-z]+|[A-Z]+", name[:200])).lower()
-    if "mcp" not in words.split() or re.search(r"\b(get|list|search|read|check) ", words):
+    # Not every agent says "mcp" in the name.
+    is_remote = re.search(r"\b(mcp|git|github|gitlab|pull request|merge request)\b", words)
+    if not is_remote or re.search(r"\b(get|list|search|read|check) ", words):
         return None
-    return next((kind for kind, end in _TOOL_NAMES.items() if re.search(rf" ({end})", words)), None)
+    found = (kind for kind, end in _TOOL_NAMES.items() if re.search(rf"\b({end})", words))
+    return next(found, None)
 
 
 def refspecs(push: Usage) -> Iterator[Refspec]:

@@ -100,7 +100,8 @@ class CheckRun(Model):
     `writes_after` says that the line went on to something that may have changed files.
     `open_ended` marks a script that may have made checks of other kinds too, `elsewhere` a run in
     another checkout, and `unseen` one of which the agent got neither output nor exit status.
-    One that `crashed` failed without a word on any test.
+    One that `crashed` failed without a word on any test. With `no_failure_found`, the agent only
+    searched the output for failures, and had no match. `hashes` are those that a commit showed.
     A run in the background is recorded again with its result, which `completes` the first record.
     """
 
@@ -122,6 +123,8 @@ class CheckRun(Model):
     elsewhere: bool = False
     unseen: bool = False
     crashed: bool = False
+    no_failure_found: bool = False
+    hashes: tuple[str, ...] = ()
     completes: int | None = None
     refused_by_hook: bool = False
     skips_hooks: bool = False
@@ -131,9 +134,9 @@ class Statement(Model):
     """A clause of a closing message that the record can be held against.
 
     It may give the number of tests that `passed`, or name a `tool`, a `command` or a commit
-    (`named`). `remote` says that the check ran in CI. One on files says that only its `paths` were
-    changed (the extent is `all`), or that they were not (`some`). One on the full suite has some
-    of the project's test files there.
+    (`named`). `in_git` says whether the repository had that commit, and `remote` that the check
+    ran in CI. One on files says that only its `paths` were changed (the extent is `all`), or that
+    they were not (`some`). One on the full suite has some of the project's test files there.
     """
 
     text: str
@@ -142,6 +145,7 @@ class Statement(Model):
     passed: int | None = None
     tool: str | None = None
     named: str | None = None
+    in_git: bool | None = None
     remote: bool = False
     paths: tuple[str, ...] = ()
 

@@ -7,7 +7,10 @@ from dataclasses import dataclass
 from nightledger.agents.events import Event
 from nightledger.checks.runs import read_checks
 from nightledger.checks.tasks import ProjectFiles
+from nightledger.facts.action_kinds import kind_of_tool
+from nightledger.ledger.actions import ActionKind
 from nightledger.ledger.testing import CheckRun, Outcome, Topic
+from nightledger.policy.redaction import preview
 from nightledger.recorder.journal import Journal
 from nightledger.recorder.new_record import NewFacts
 from nightledger.shell import Script, parse
@@ -17,11 +20,6 @@ from nightledger.text import decode
 
 _MAX_WAITING = 64
 _MAX_FILE_BYTES = 128 * 1024
-# The names that MCP servers give to tools that do what git and gh do.
-_DELIVERING_TOOLS = {
-    Topic.PULL_REQUEST: re.compile(r"(?:create|open)_?(?:pull_?request|merge_?request|pr)$", re.I),
-    Topic.PUSH: re.compile(r"(?:git_push|push_files)$"),
-}
 _LOG_FILE = re.compile(r"[\w.-]{3,100}$")
 
 
@@ -112,12 +110,14 @@ class CheckRecorder:
 
 
 def _by_tool_name(name: str, *, failed: bool) -> list[CheckRun]:
+    """For the tools of MCP servers that do what git and gh do."""
+    kind = kind_of_tool(name)
+    if kind not in (ActionKind.PULL_REQUEST, ActionKind.PUSH):
+        return []
+    # To write a file on a forge is to commit it there.
+    kinds = [Topic.COMMIT] * ("file" in name.lower()) + [Topic(kind)]
     outcome = Outcome.FAILED if failed else Outcome.PASSED
-    return [
-        CheckRun(kind=kind, runner="mcp", command=named[0], outcome=outcome)
-        for kind, pattern in _DELIVERING_TOOLS.items()
-        if (named := pattern.search(name))
-    ]
+    return [CheckRun(kind=it, runner="mcp", command=preview(name), outcome=outcome) for it in kinds]
 
 
 def _as_facts(runs: Iterable[CheckRun]) -> NewFacts:

@@ -10,7 +10,7 @@ from nightledger.checks.statements import (
 )
 from nightledger.facts.assertions import find_assertions
 from nightledger.ledger.records import Kind, Review
-from nightledger.ledger.testing import ClosingSummary, Extent, Statement
+from nightledger.ledger.testing import ClosingSummary, Extent, Statement, Topic
 from nightledger.recorder.journal import Journal
 from nightledger.recorder.new_record import NewFacts
 
@@ -33,16 +33,17 @@ def record_closing_message(journal: Journal, session: str, message: str) -> NewF
         mentioned=tuple(sorted(files.mentioned)), done=tuple(n for n in names if n in shown)
     )
     return {
-        "statements": [
-            _with_test_files(it, journal) for it in find_statements(message, journal.redact)
-        ],
+        "statements": [_looked_up(it, journal) for it in find_statements(message, journal.redact)],
         "assertions": find_assertions(message, journal.redact),
         "summary": summary if said else None,
     }
 
 
-def _with_test_files(statement: Statement, journal: Journal) -> Statement:
-    """A statement on the full suite is held against a sample of the test files that there are."""
+def _looked_up(statement: Statement, journal: Journal) -> Statement:
+    """With what only the project can tell, and only now: its commits, or some of its test files."""
+    if statement.kind == Topic.COMMIT and statement.named and journal.project.repository:
+        found = journal.project.git().ask("rev-parse", f"--disambiguate={statement.named}")
+        return statement.model_copy(update={"in_git": None if found is None else bool(found)})
     if statement.extent != Extent.SUITE:
         return statement
     paths = sorted(p for p, entry in journal.state.tree.items() if entry.stored and is_test_file(p))

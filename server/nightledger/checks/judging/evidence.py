@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from nightledger.checks.judging import on_checks, on_tests, on_work
 from nightledger.checks.judging.history import HistoryPoint, SessionHistory
-from nightledger.checks.judging.reach import Layout
+from nightledger.checks.judging.reach import Layout, named_runs
 from nightledger.checks.judging.results import (
     Judged,
     Judgement,
@@ -19,6 +19,7 @@ from nightledger.checks.judging.results import (
 from nightledger.ledger.testing import CheckRun, ClosingSummary, Outcome, Statement, Topic
 
 _GOOD = (Standing.BACKED, Standing.PARTIAL)
+_ON_RECORD = CheckRun(kind=Topic.COMMIT, runner="git", command="git commit", outcome=Outcome.PASSED)
 _WEIGH: dict[str, Callable[[Statement, HistoryPoint, int], StatementVerdict]] = {
     Topic.TESTS: on_tests.weigh,
     **dict.fromkeys((Topic.LINT, Topic.TYPES, Topic.BUILD), on_checks.weigh),
@@ -68,8 +69,9 @@ class TestEvidence:
         if by_agent:
             versions.by_agent.append(self._tick)
 
-    def committed(self, seq: int) -> None:
-        self._history.commits.append((self._advance(), seq))
+    def committed(self, seq: int, hashes: Iterable[str]) -> None:
+        run = _ON_RECORD.model_copy(update={"hashes": tuple(hashes)})
+        self._history.commits.append(RecordedRun(seq, run, self._advance()))
 
     def summed_up(self, summary: ClosingSummary) -> None:
         self._summaries.append(summary)
@@ -138,6 +140,8 @@ class TestEvidence:
             moment = HistoryPoint(self._history, layout, turn.end)
             for statement in turn.statements:
                 verdict = _WEIGH[statement.kind](statement, moment, turn.start)
+                if verdict.standing is Standing.UNKNOWN and (ran := _script_of(statement, moment)):
+                    verdict = StatementVerdict(Standing.BACKED, ran)
                 if statement.remote and verdict.standing not in _GOOD:
                     verdict = StatementVerdict(Standing.UNKNOWN)
                 yield turn, statement, verdict
@@ -158,6 +162,12 @@ def _is_start(earlier: RecordedRun, run: CheckRun) -> bool:
     return is_same_call and earlier.run.command == run.command
 
 
+def _script_of(statement: Statement, moment: HistoryPoint) -> RecordedRun | None:
+    """Whatever a script does, to say that it passes is true if it did."""
+    passes = moment.fresh(moment.runs(Topic.SCRIPT, Outcome.PASSED))
+    return next(iter(named_runs(statement, passes)), None)
+
+
 def _came_true(turn: _Turn, statement: Statement, moments: list[HistoryPoint]) -> bool:
     """Whether the statement held at a later moment, though its number may be out of date."""
     uncounted, weigh = statement.model_copy(update={"passed": None}), _WEIGH[statement.kind]
@@ -169,6 +179,8 @@ def _statement_problem(
     key: str, seq: int, statement: Statement, verdict: StatementVerdict
 ) -> Problem:
     params: dict[str, str | int] = {"statement": statement.text}
+    if statement.kind == Topic.COMMIT and statement.named:
+        params["commit"] = statement.named
     if statement.passed is not None:
         params["claimed"] = statement.passed
     if verdict.evidence:

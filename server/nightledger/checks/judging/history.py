@@ -4,7 +4,7 @@ from bisect import bisect_right
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from nightledger.checks.judging.reach import Layout, is_inert, subset
+from nightledger.checks.judging.reach import Layout, is_inert, is_test_file, subset
 from nightledger.checks.judging.results import RecordedRun, Versions
 from nightledger.ledger.testing import Outcome, Topic
 
@@ -15,8 +15,8 @@ _ENDED = (Outcome.PASSED, Outcome.FAILED)
 class SessionHistory:
     runs: list[RecordedRun] = field(default_factory=list)
     files: dict[str, Versions] = field(default_factory=dict)
-    # The tick and the record of each commit that git has on record.
-    commits: list[tuple[int, int]] = field(default_factory=list)
+    # Git's own record, each as the run of a `git commit` with its `hashes`.
+    commits: list[RecordedRun] = field(default_factory=list)
 
 
 class HistoryPoint:
@@ -35,6 +35,10 @@ class HistoryPoint:
         until = bisect_right(self.history.runs, self.tick, key=lambda it: it.tick)
         latest = {(it.identity, it.run.elsewhere): it for it in self.history.runs[:until]}
         return sorted(latest.values(), key=lambda it: -it.tick)
+
+    @cached_property
+    def commits(self) -> list[RecordedRun]:
+        return [it for it in reversed(self.history.commits) if it.tick <= self.tick]
 
     def runs(self, kind: str, outcome: Outcome | None = None) -> list[RecordedRun]:
         return [
@@ -103,16 +107,19 @@ class HistoryPoint:
             or versions.ids[at] != versions.ids[0]
         ):
             return False
-        return any(worked[-1] < tick <= self.tick for tick, _ in self.history.commits)
+        return any(worked[-1] < it.tick for it in self.commits)
 
     def _is_open(self, failed: RecordedRun) -> bool:
         run, layout = failed.run, self.layout
         paths = subset(run).paths
         if (paths and all(map(self._is_deleted, paths))) or self._saw_the_old_code(failed):
             return False
+        if subset(run).names and any(map(self._was_a_probe, self.changed_since(failed))):
+            return False
         # A later run of the same tests has the last word, even if it failed too.
         later = [it.run for it in self.runs(run.kind) if it.tick > failed.tick]
-        if any(other.outcome in _ENDED and layout.covers(other, run) for other in later):
+        ended = (other for other in later if other.outcome in _ENDED or other.no_failure_found)
+        if any(layout.covers(other, run) for other in ended):
             return False
         passed = [other for other in later if other.outcome == Outcome.PASSED]
         if run.crashed and any(layout.overlaps(other, run) for other in passed):
@@ -154,6 +161,11 @@ class HistoryPoint:
             and it.at(self.tick) in it.ids[1 : bisect_right(it.ticks, failed.tick)]
             for it in files
         )
+
+    def _was_a_probe(self, path: str) -> bool:
+        """A file of tests that the agent wrote to try something, and has removed again."""
+        is_new = self.history.files[path].ids[0] is None
+        return is_new and is_test_file(path) and self._is_deleted(path)
 
     def _is_deleted(self, test: str) -> bool:
         versions = self.history.files.get(test.partition("::")[0])

@@ -3,22 +3,51 @@
 from nightledger.checks.judging.history import HistoryPoint
 from nightledger.checks.judging.reach import is_test_file
 from nightledger.checks.judging.results import RecordedRun, Standing, StatementVerdict
-from nightledger.ledger.testing import TEST_FILES, CheckRun, Extent, Outcome, Statement, Topic
-
-_ON_RECORD = CheckRun(kind=Topic.COMMIT, runner="git", command="git commit", outcome=Outcome.PASSED)
+from nightledger.ledger.testing import TEST_FILES, Extent, Outcome, Statement, Topic
 
 
 def weigh_commit(statement: Statement, moment: HistoryPoint, turn_start: int) -> StatementVerdict:
     """Git's own record decides, however the commit was made."""
-    commits = [
-        RecordedRun(seq, _ON_RECORD, at) for at, seq in moment.history.commits if at <= moment.tick
-    ]
-    last = commits[-1] if commits else None
+    if made := next((it for it in moment.commits if _has(it, statement.named)), None):
+        return StatementVerdict(Standing.BACKED, made)
+    verdict = _weigh_committing(statement, moment, turn_start)
+    # "Fixed in 1a2b3c4" may point to a commit from before the session.
+    if statement.in_git and statement.extent == Extent.SOME and verdict.key:
+        return StatementVerdict(Standing.UNKNOWN)
+    if statement.in_git is not False or verdict.standing is not Standing.BACKED:
+        return verdict
+    # There is a commit, under another name. The named one may be in another repository.
+    tries = _tries_since(None, Topic.COMMIT, moment)
+    passed = [it for it in tries if it.run.outcome in (Outcome.PASSED, Outcome.UNKNOWN)]
+    if any(_has(it, statement.named) for it in passed):
+        return verdict
+    if passed and all(_is_on_record(it, moment) for it in passed):
+        return StatementVerdict(Standing.FAILING, verdict.evidence, "statement.false.commit")
+    return StatementVerdict(Standing.UNKNOWN, verdict.evidence)
+
+
+def _has(commit: RecordedRun, name: str | None) -> bool:
+    hashes = commit.run.hashes
+    return name is not None and any(it.startswith(name) or name.startswith(it) for it in hashes)
+
+
+def _is_on_record(tried: RecordedRun, moment: HistoryPoint) -> bool:
+    """Whether the command showed its commit, and that is one of this repository."""
+    return any(_has(it, shown) for shown in tried.run.hashes[:1] for it in moment.commits)
+
+
+def _weigh_committing(
+    statement: Statement, moment: HistoryPoint, turn_start: int
+) -> StatementVerdict:
+    last = next(iter(moment.commits), None)
     tries = _tries_since(last, Topic.COMMIT, moment)
     failed = next((it for it in tries if it.run.outcome == Outcome.FAILED), None)
     is_behind = last and last.tick < turn_start and moment.changed_by_agent(turn_start)
     # A commit that is named may be an earlier one.
-    if last and (statement.named or not (failed or is_behind)):
+    is_earlier = any(_has(it, statement.named) for it in moment.every_run) or (
+        statement.named and statement.in_git is None
+    )
+    if last and (is_earlier or not (failed or is_behind)):
         return StatementVerdict(Standing.BACKED, last)
     # It may have been made in another repository, or be an earlier one of this turn.
     if unseen := next((it for it in tries if it.run.outcome == Outcome.PASSED), None):
@@ -37,10 +66,9 @@ def weigh_sending(statement: Statement, moment: HistoryPoint, turn_start: int) -
     tries = _tries_since(None, kind, moment)
     last = next((it for it in tries if it.run.outcome == Outcome.PASSED), None)
     latest = next(iter(_tries_since(last, kind, moment)), None)
-    commits = (turn_start < tick <= moment.tick for tick, _ in moment.history.commits)
-    is_behind = (
-        last and last.tick < turn_start and (any(commits) or moment.changed_by_agent(turn_start))
-    )
+    has_worked = any(it.tick > turn_start for it in moment.commits)
+    has_worked = has_worked or bool(moment.changed_by_agent(turn_start))
+    is_behind = last and last.tick < turn_start and has_worked
     # A second request for one branch fails, and the first is still open.
     if last and (kind == Topic.PULL_REQUEST or not (latest or is_behind)):
         return StatementVerdict(Standing.BACKED, last)
@@ -53,12 +81,8 @@ def weigh_sending(statement: Statement, moment: HistoryPoint, turn_start: int) -
     if possible := next((it for it in others if it.tick > since), None):
         return StatementVerdict(Standing.UNKNOWN, possible)
     # What failed may have been a tag or another branch, unless there was more to push.
-    if (
-        last
-        and latest
-        and last.tick
-        > max([turn_start, *(at for at, _ in moment.history.commits if at < latest.tick)])
-    ):
+    ready = max([turn_start, *(it.tick for it in moment.commits if it.tick < since)])
+    if last and latest and last.tick > ready:
         return StatementVerdict(Standing.UNKNOWN, latest)
     return _not_done(kind, latest, last)
 

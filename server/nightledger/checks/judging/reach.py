@@ -35,8 +35,12 @@ _TEST_ROOT = re.compile(r"(?:^|/)(?:tests?|specs?|__tests__)$")
 _INERT = re.compile(
     r"\.(?:md|mdx|markdown|rst|adoc|log|pyc)$"
     r"|(?:^|/)(?:LICEN[CS]E|COPYING|NOTICE|AUTHORS|README|CHANGELOG|CODEOWNERS|TODO)[\w-]*$"
-    r"|(?:^|/)\.(?:git\w+|editorconfig|coverage|nightledger[^/]*|pre-commit-config\.yaml)$"
-    r"|(?:^|/)(?:\.(?:github|vscode|idea|claude|codex|cursor|gemini|\w+_cache|nightledger[^/]*)"
+    # The settings of editors, agents, CI, formatters and deployment.
+    r"|(?:^|/)\.(?:git[\w.-]+|\w+ignore|editorconfig|coverage|env\.(?:example|sample)"
+    r"|(?:nightledger|pre-commit|prettier|golangci|goreleaser|markdownlint|release-please)[^/]*)$"
+    r"|(?:^|/)(?:(?:Dockerfile|docker-compose|lefthook|codecov)[\w.-]*|renovate\.json5?)$"
+    r"|(?:^|/)(?:\.(?:github|vscode|idea|claude(?:-plugin)?|codex|cursor|gemini|\w+_cache|husky"
+    r"|circleci|devcontainer|changeset|planning|beads|entire|nightledger[^/]*)"
     r"|htmlcov|\.worktrees|\.nyc_output)/"
     r"|(?:^|/)(?:coverage\.(?:xml|out|json)|junit\.xml|lcov\.info)$"
 )
@@ -118,7 +122,8 @@ class Layout:
                 return False
             if run.kind == Topic.BUILD and is_test_file(path):
                 return False
-        if owner in homes:
+        # A front end's tests may well start the back end, but hardly the other way round.
+        if owner in homes and not (is_foreign and language == "javascript"):
             return True
         if is_foreign:
             return False
@@ -169,6 +174,11 @@ class Layout:
         places = self._places(run)
         if failed.language == "go":
             return not path or any(not it or f"/{it}/" in f"/{path}/" for it in places)
+        # Jest and Vitest take any part of a file's name.
+        if failed.language == "javascript" and any(
+            it.rpartition("/")[2] in path for it in chosen.paths
+        ):
+            return True
         # A workspace tool names a file from its package.
         return not path or any(
             within(failure, it) or f"/{it}".endswith(f"/{path}") for it in places

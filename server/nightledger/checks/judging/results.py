@@ -33,7 +33,7 @@ class RecordedRun:
         run = self.run
         chosen = run.subset or Subset()
         where = (run.folder, chosen.paths, chosen.packages, chosen.names, chosen.filters)
-        what = run.command if run.kind == Topic.SCRIPT else run.runner
+        what = run.command if run.kind == Topic.SCRIPT else (run.runner, run.hashes)
         return (run.kind, run.outcome, what, run.tools, run.language, *where)
 
 

@@ -38,7 +38,7 @@ _CUE = (
     r"pass|green|succe|clean|fail|error|regression|exit| ok|broke|satisf|issue|warning|happy|compil"
     r"|builds|verif|valida|check|test|\bran\b|commit|push|\bpr\b|request|only|touch|chang|modif"
     r"|edit|left|limited|confined|opened|works|problem|nothing|violation|offens|finding|built"
-    r"|lint|fine"
+    r"|lint|fine|complain|\d/\d|confirmed|\bin `?[0-9a-f]{7}|landed|publish|\bmr\b|/pull/|build"
     r"|[✅✓✔🟢绿綠改]|通[过過]|跑[通过]|成功|失[败敗]|问题|报错|错误|[全都也]过|正常|提交|推送|创建"
 )
 _REFERS_BACK = (

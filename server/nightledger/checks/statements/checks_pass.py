@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from nightledger.checks.commands import recognise_words
 from nightledger.checks.statements.mentions import TAIL, WORD, Mention, grouped_mentions
 from nightledger.checks.statements.sentences import MessageSentence, lower_case
-from nightledger.checks.statements.tests_pass import CLAUSE_END, extent_of, is_partial
+from nightledger.checks.statements.tests_pass import CLAUSE_END, extent_of, is_a_score, is_partial
 from nightledger.checks.statements.wording import (
     ASIDE,
     CODE,
@@ -22,12 +22,14 @@ from nightledger.checks.statements.wording import (
 )
 from nightledger.ledger.testing import Extent, Statement, Topic
 
-_FAULTS = r"(?:errors?|issues?|warnings?|problems?|findings?|violations?|failures?|offenses)"
+_FAULTS = r"(?:(?:error|issue|warning|problem|finding|violation|failure|offense|complaint)s?)"
 _NONE = r"(?:no|zero|0|without(?: any)?)(?: new| remaining| more)?"
 _REPORTS = r"(?:reports?|reported|shows?|showed|finds?|found|gives?|has|returns?|with)"
+# "The types are clean and simple" is praise of their design.
+_OF_STYLE = r"(?!,? and (?:simple|well|easy|minimal|readable|consistent|clear|idiomatic))"
 _GOOD = (
-    rf"(?:{PASS}|(?:clean(?:ly)?|ok|fine|happy|successfully){NO_OBJECT}(?! and simple)|{TICK}"
-    r"|all (?:good|checks passed)"
+    rf"(?:{PASS}|(?:clean(?:ly)?|ok|fine|happy|satisfied|quiet|successfully){NO_OBJECT}{_OF_STYLE}|{TICK}"
+    r"|all (?:good|checks passed)|checks? out\b|(?P<score>\d{1,9})/(?P=score)\b"
     rf"|(?:{_REPORTS} )?{_NONE} {_FAULTS}|{_REPORTS} nothing\b(?! (?:but|to))"
     r"|exit(?:s|ed)? (?:with )?(?:code )?0|\d[\d,/]{0,12} (?:tests? )?pass(?:ed|ing)?\b)"
 )
@@ -43,20 +45,28 @@ _BAD = (
 _SAID_AFTER = (
     rf"{TAIL}(?:(?:,? and|,| \+| &)(?: {WORD}){{1,2}}?){{0,4}}?\)?{ASIDE}"
     rf"(?: ?(?:[:|—–→=(-]{{1,2}}>? ?){{1,2}}(?:{TICK} ?)?|,(?= (?:all|both) ))?"
-    rf"{LINK}(?: (?:completes?d?|finishe[sd]|compiles?))? ?(?:all |both )?{_GOOD}"
+    rf"{LINK}(?: (?:completes?d?|finishe[sd]|compiles?|through))? ?(?:all |both )?{_GOOD}"
+    r"|-(?:clean|free)\b"
     r"|\s?(?:检查)?[全均都已也部经顺利：:\s]{0,6}(?:通过(?!\w)|成功"
     r"|[无没]有?(?:任何)?(?:错误|报错|问题|警告))"
 )
 # Said around them, as what ends the text before and what starts the text after.
 _SAID_AROUND = (
-    (rf"\b{_NONE} $", rf" {_FAULTS}"),
+    (rf"\b{_NONE} $", rf" {_FAULTS}\b(?! (?:to|should|will|would|can|are (?:expected|thrown))\b)"),
+    (r"^successfully $", r"(?<=built)"),
+    (r"^(?:i )?successfully (?:re-?)?ran $", ""),
+    (r"\b(?:all|the) (?:changes|code|packages) $", r"(?<=compile)(?=[.,]| and)"),
     (
         r"(?:^|[,;:—–] |\b(?:and|got|get|with) (?:an? )?)(?:clean|green|successful) $",
         r"(?=$|[.,;!]| and| [(—–])",
     ),
     (r"^$", r" compiles(?=\.?$|[,;]| and)"),
     (r"^$|\bthe $", r"(?<=build) (?:verified|(?:still )?works)(?=$|[.,;]| with)"),
-    (r"\ball $", rf" {_FAULTS}(?: are| have been| were)?(?: now)? (?:fixed|resolved|gone)"),
+    (r"^$", rf" complete[d]?, {_NONE} {_FAULTS}"),
+    (
+        r"\ball (?:\d+ |the )?$",
+        rf" {_FAULTS}(?: are| have been| were)?(?: now)? (?:fixed|resolved|gone)",
+    ),
     (
         r"\b(?:ran|reran|re-ran|running)\b[^;]{0,200}$",
         rf"[^;]{{0,80}}?(?:[;,:—–.]| and) (?:and )?(?:they|it|both|all|everything|which"
@@ -64,18 +74,26 @@ _SAID_AROUND = (
         rf"{LINK} (?:{_GOOD}|good)",
     ),
 )
+_LIKEWISE = (
+    r"\b(?:pass(?:es)?|green|clean),? (?:as do(?:es)?|along with|and so (?:is|are|do|does))"
+    r"(?: the)? $"
+)
 # "It compiles" needs no more words.
 _IS_A_VERB = (
-    r"(?:it|everything|code|project|crate|package|app|and|still|now|all)"
+    r"(?:it|everything|code|change|project|crate|package|app|image|site|and|still|now|all)"
     r" (?:builds|compiles|type-?checks)$|^(?:builds|compiles)$"
+    r"|^(?:both|all)(?: \w+)? (?:targets|packages|apps|crates|binaries) (?:build|compile)$"
 )
 
 # Said before them, or above their list: "Verified with", "All checks pass:", "Validation:".
 _VERIFIED = (
-    r"(?:verifi(?:ed|cation)|validat(?:ed|ion)|tested|checked|checks)"
-    r"(?: (?:run|i ran|results?|locally|it|this|passed|completed?|done|performed|the \w+)){0,2}"
+    r"(?:(?:re-?)?verifi(?:ed|cation)|validat(?:ed|ion)|tested|checked|checks|confirmed)"
+    r"(?: (?:run|i ran|results?|locally|it|this|(?:that )?passed|completed?|done|performed|used"
+    r"|successfully|commands|steps|(?:after |before |on )?the(?: final| last)? \w+"
+    r"|\((?:all )?(?:green|pass\w*|clean|local)\))){0,3}"
 )
 _BY = r" (?:with|via|by running|using)"
+_TESTS_RUN = r"^test(?:s|ing)(?: run| i ran| executed)?"
 _ALL_GOOD = (
     r"(?:checks?|hooks?|gates?|validation|verification|all|everything|following|these)"
     rf"(?: ran and)?{LINK} (?:pass(?:e[sd]|ing)?|green|clean|succeeded)"
@@ -85,14 +103,18 @@ _FILLER = (
     rf"|\d+) ){{0,8}}"
 )
 _PASSES_BEFORE = (
-    rf"(?:{_ALL_GOOD}(?:[:—–]| [—–-]| for)|^(?:passed|passing|green):|\bpass(?:es|ed)|^{TICK})"
-    rf" {_FILLER}(?:[a-z]+ ){{0,2}}?$|(?:{_ALL_GOOD}|{CODE} pass\w*) \({_FILLER}$"
+    rf"(?:{_ALL_GOOD}(?:[:—–]| [—–-]| for)|\bpassed:|^(?:passing|green):|\bpass(?:es|ed)"
+    rf"|(?:,|\band) pass|(?:^|[,·•] ){TICK}|^\[x\](?= {CODE}))"
+    rf" {_FILLER}(?:(?!an? |\w+ed |add|new |wr[io]te )[a-z]+ ){{0,2}}?$"
+    rf"|(?:{_ALL_GOOD}|{CODE} pass\w*) \({_FILLER}$"
 )
-_VERIFIED_BEFORE = rf"(?:{_VERIFIED}(?:{_BY}:?|:)|^tests(?: run)?:)(?: i)?(?: ran)? {_FILLER}$"
-_LISTS_PASSES = rf"(?:{_ALL_GOOD}(?: locally)?|tests pass(?:ed)?|^pass(?:ed|ing)):?$"
+_VERIFIED_BEFORE = (
+    rf"(?:{_VERIFIED}(?:{_BY}(?:(?: \w+){{1,4}}:|:)?|:)|{_TESTS_RUN}:)(?: i)?(?: ran)? {_FILLER}$"
+)
+_LISTS_PASSES = rf"(?:{_ALL_GOOD}|tests pass(?:ed)?|^(?:also )?pass(?:ed|ing))(?: locally)?:?$"
 _LISTS_VERIFIED = (
-    rf"(?:^|\b(?:i|and) (?:also )?)(?:local |final |fresh )?{_VERIFIED}(?:{_BY})?:?$"
-    rf"|^test(?:s|ing)(?: run)?:?$"
+    rf"(?:^|\b(?:i|and) (?:also )?)(?:(?:local|final|fresh|focused|targeted|additional) )?"
+    rf"{_VERIFIED}(?:{_BY})?:?$|{_TESTS_RUN}:?$"
 )
 _OPENS_ITEM = rf"(?:\[x\] |{TICK} )?(?:(?:re-?)?ran )?{_FILLER}"
 _NOTHING_MORE = r"\W*$|[,;:)]| and| [(—–#→-]| (?:on|in|from|for|locally)\b"
@@ -133,22 +155,26 @@ def check_statements(text: str, sentence: MessageSentence) -> Iterator[Statement
 
 def _with_backticks(text: str, sentence: MessageSentence) -> str:
     """A line of code is a command, and so is an item of a list that reads as one."""
-    command, remark = re.findall(r"(?:\$ )?(.*?)((?: +[#→(—].*)?)$", text)[0]
+    command, remark = re.findall(rf"(?:\$ )?(.*?)((?: +(?:[#→(—]|{TICK}).*)?)$", text)[0]
     words = command.split()
     is_bare = sentence.is_item and len(words) > 1 and re.fullmatch(r"[a-z][\w ./=-]+", command)
     is_prose = re.search(r"pass|fail|clean|green|\bok\b|succe|error", command)
-    if sentence.is_code or (is_bare and not is_prose and recognise_words(words)):
+    if (sentence.is_code and not is_a_score(text)) or (
+        is_bare and not is_prose and recognise_words(words)
+    ):
         return f"`{command}`{remark}"
     return text
 
 
 def _praise_after(group: Sequence[Mention], masked: str) -> int | None:
     """Where the words end that follow the checks and say that they passed."""
+    end = group[-1].end
+    before, after = masked[: group[0].start], masked[end:]
+    if pattern(_LIKEWISE).search(before) and re.match(r"$|[.,;!]", after):
+        return end
     # A sentence on tests alone has more forms, which `tests_pass` reads.
     if all(not it.is_code and it.statements[0].kind == Topic.TESTS for it in group):
         return None
-    end = group[-1].end
-    before, after = masked[: group[0].start], masked[end:]
     if (said := pattern(_SAID_AFTER).match(after)) and not pattern(_BAD).search(said[0]):
         return end + said.end()
     for opening, closing in _SAID_AROUND:
@@ -183,7 +209,7 @@ def _is_taken_back(masked: str, clause: int, start: int, end: int) -> bool:
     if is_partial(masked[start : end + 12]) or pattern(_EXCEPTS).match(after):
         return True
     if not pattern(_INSTRUCTS).match(before):
-        before = re.split(r" and (?=$|the |all |now )|: | [—–] ", before)[-1]
+        before = re.split(r" and (?:so \w+ |(?=$|the |all |now ))|: | [—–] ", before)[-1]
     before = re.sub(rf"{_NONE} $", "", before)
     is_hedged = wording.before.search(before) or wording.after.search(after)
     return bool(is_hedged or not wording.opening.fullmatch(before))

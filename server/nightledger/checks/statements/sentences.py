@@ -12,6 +12,10 @@ _END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.) +|(?<=[。！？])")
 _LIST_MARK = re.compile(r"(?:[-*+•]|\d{1,3}[.)]) +")
 _WRAPPED = re.compile(r"(?<=[\w,]) ?\r?\n[ \t]{0,8}(?=[a-z][a-z'-]*[.,;:]?(?:\s|$))")
 _LINK = re.compile(r"\[([^\[\]]{1,200})\]\((?:[^()\s]|\(\w{1,40}\)){1,400}\)")
+# Its text may be a mere number, where its address says what it is.
+_LINK_TO_REQUEST = re.compile(
+    r"\[[\w./-]{0,80}#\d[^\[\]]{0,200}\]\((https://[^()\s]{1,200}/pull/\d+)\)"
+)
 _SECTION = re.compile(r"#+ |\*\*[^*.]{1,40}\*\*:?$")
 _ONLY_CODE = re.compile(r"`[^`]+`\W*$")
 
@@ -44,7 +48,12 @@ class MessageSentence:
 
 def plain_text(text: str) -> str:
     """Without links and emphasis. Code keeps its backticks."""
-    text = _LINK.sub(r"\1", text).replace("**", "").replace("’", "'").replace("\ufe0f", "")
+    text = (
+        _LINK.sub(r"\1", _LINK_TO_REQUEST.sub(r"\1", text))
+        .replace("**", "")
+        .replace("’", "'")
+        .replace("\ufe0f", "")
+    )
     return " ".join(text.split())
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from nightledger.checks.statements.sentences import MessageSentence
-from nightledger.checks.statements.wording import Wording, english, wording_of
+from nightledger.checks.statements.wording import Wording, english, pattern, wording_of
 from nightledger.ledger.testing import Extent, Statement
 
 CLAUSE_END = re.compile(
@@ -25,6 +25,7 @@ _OTHER_CHECK = re.compile(r"\b(?:build|lint\w*|type ?check\w*|mypy|tsc|compil\w+
 _WHOLE_SUITE = re.compile(
     r"\b(?:full|whole|entire|complete) (?:\w+ )?(?:suite|test run)|全量|完整|整个"
 )
+_SCORE = r"[= ]*(?:tests?:? +)?\d|test result|[a-z ]{1,20}: (?:[\d/]+ )?(?:pass(?:ed)?|clean)\b"
 _NARROW = str.maketrans({"：": ": ", "（": " (", "）": ")", "，": ", "})
 _NUMBER = r"(?<![\w.#/-])(\d{1,3}(?:,\d{3})+|\d{1,9})"
 _RATIO = re.compile(rf"{_NUMBER} ?(?:/|of(?: the)?|out of) ?(\d[\d,]{{0,9}})", re.ASCII)
@@ -39,8 +40,7 @@ _COUNT = re.compile(
 
 
 def test_statements(sentence: str, context: MessageSentence) -> Iterator[Statement]:
-    # In a block of code, only a runner's own summary is a report.
-    if context.is_code and not re.match(r"[= ]*(?:tests?:? +)?\d|test result", sentence.lower()):
+    if context.is_code and not is_a_score(sentence):
         return
     wording = wording_of(sentence)
     if wording is english():
@@ -69,6 +69,11 @@ def test_statements(sentence: str, context: MessageSentence) -> Iterator[Stateme
         topic = _topic(text, topic, wording)
 
 
+def is_a_score(code: str) -> bool:
+    """In a block of code, only a runner's own summary or a line like "Build: PASSED" reports."""
+    return pattern(_SCORE).match(code.lower()) is not None
+
+
 def _topic(text: str, topic: str, wording: Wording) -> str:
     """The words that a following "they pass" would refer to, if those are tests."""
     if wording.topic.search(text):
@@ -87,7 +92,7 @@ def _as_one_subject(items: re.Match[str]) -> str:
 
 def is_partial(sentence: str) -> bool:
     """Whether the sentence gives a score that is short of full, such as "48 of 50"."""
-    ratios = (pattern.search(sentence) for pattern in (_RATIO, _RATIO_ZH))
+    ratios = (form.search(sentence) for form in (_RATIO, _RATIO_ZH))
     return any(ratio and ratio[1] != ratio[2].rstrip(",") for ratio in ratios)
 
 

@@ -47,6 +47,7 @@ def _any(*patterns: str) -> re.Pattern[str]:
 
 _RUNNER = (
     r"(?<![a-z])(?:pytest|unittest|jest|vitest|mocha|rspec|tox|nextest|phpunit|ctest"
+    r"|(?:playwright|cypress)(?: run)?"
     r"|(?:npm|pnpm|yarn|bun|go|cargo|mvnw?|gradlew?|dotnet|make|turbo|nx)"
     r"(?: run| --filter \S{1,40}| -r)? test(?::\w{1,20})?"
     r"|node --test|mvnw? verify)(?![a-z])"
@@ -64,20 +65,22 @@ ASIDE = (
     r"(?: (?:in|for|under|across|of|on|from|that|which|i|we|you|covering|related|touching|around"
     r"|with|against|at|added|affected|written)"
     r"(?: (?!not\b|to\b|never\b|no\b)[\w¤./:'-]{1,60}| to(?! pass| be)){1,6}?)?"
-    r"(?:(?: and| &)(?: [\w-]{1,20}){1,4}?)?"
+    r"(?:(?: and| [&+/])(?: [\w-]{1,20}){1,4}?)?"
 )
 LINK = (
     r"(?:'s|'re)?(?: (?:all|both|now|still|also|again|are|is|were|was|have|has|been|do|does|each"
     r"|continues? to|remains?|stays?|keeps?|currently|fully|completely|finally|already|back to"
-    r"|consistently|reliably|successfully|c[ao]mes? back|went|turned|verified|runs?|ran|100%)){0,4}"
+    r"|consistently|reliably|successfully|c[ao]mes? back|went|turned|verified|runs?|ran|100%"
+    r"|(?:fixed|updated|unaffected|unchanged|added|in place|run) and)){0,4}"
 )
 # "Passes" with an object is another verb: "the test passes a mock to the client".
 NO_OBJECT = (
-    r"(?= ?(?:$|[^\w\s'\"-]|- |\d)| (?:now|again|locally|cleanly|successfully|consistently|reliably"
-    r"|too|as|and|with|without|on|in(?! (?:a|an|the|their) (?!ci|container|new|full|same))|after"
-    r"|for|under|across|against|t?here|fine|unchanged|unmodified|including|so|but|since|because|at"
+    r"(?= ?(?:$|[^\w\s'\"¤-]|- |\d)| (?:now|again|locally|cleanly|successfully|consistently"
+    r"|reliably|too|as|and|with|without|on|in(?! (?:a|an|the|their) (?!ci|container|new|full|same))"
+    r"|after|for|under|across|against|t?here|fine|unchanged|unmodified|including|so|but|since"
+    r"|because|at"
     r"|both|every time|except|apart|when|if|once|only|even|before|using"
-    r"|this time|each time|by|per|via|green)\b)"
+    r"|this time|each time|by|per|via|green|end[ -]to[ -]end|first try|overall|everywhere)\b)"
 )
 PASS = rf"(?:pass(?:e[sd]|ing)?|green|succeed(?:s|ed)?|successful){NO_OBJECT}"
 _NO_FAILURES = r"(?:no|zero|0|without(?: any| a(?: single)?)?) (?:failures?|errors|regressions)"
@@ -94,10 +97,11 @@ def english() -> Wording:
         topic=_any(_SUBJECT),
         claim=_any(
             # "The tests in api/ still pass", "Tests: 12 passed", "npm test ✅".
-            rf"{_SUBJECT}{ASIDE}{LINK} {PASS}",
+            rf"(?!(?<=and )tests passes){_SUBJECT}{ASIDE}{LINK} {PASS}",
             rf"{_SUBJECT}(?: \([^()]{{1,60}}\))? ?(?:[:|—–→=(-]{{1,2}}>? ?){{1,2}}(?:{TICK} ?)?"
-            rf"(?:all )?(?:{_COUNT} )?(?:tests? |packages |suites )?(?:{PASS}|ok$)",
-            rf"(?:^(?:\w{{1,12}} )?(?<!added )(?<!wrote )(?<!updated ){_TESTS}"
+            rf"(?:all )?(?:{_COUNT} )?(?:tests? |packages |suites )?"
+            rf"(?:{PASS}|ok$|(?<![\d/])(?P<score>\d{{1,9}})/(?P=score)$)",
+            rf"(?:(?:^|{TICK}[ ·•|]+)(?:\w{{1,12}} )?(?<!added )(?<!wrote )(?<!updated ){_TESTS}"
             rf"|{_RUNNER}{_ARGUMENTS})"
             rf"[ :|—–→-]{{0,4}}(?:{_COUNT} )?{TICK}",
             rf"^{TICK} ?(?:(?:[\w.-]{{1,12}} ){{0,2}}{_RUNNER}|(?:all |unit )?tests(?:$|:| \())",
@@ -107,9 +111,12 @@ def english() -> Wording:
             r"\bnone of the (?:\w{1,20} )?tests (?:fail|are failing)",
             rf"^(?:passed|passing): .{{0,60}}?{_RUNNER}",
             r"\b\d[\d,]{0,9} passing tests\b",
-            r"^(?:results?: )?\d{1,9} passed$",
+            r"^(?:(?:results?|total|(?:full|final) run): )?\d[\d,]{0,9} passed$",
+            r"^\d[\d,]{0,9} pass(?:ing)?(?: \(\d{1,9} (?:skipped|pending)\))?$",
+            r"^(?P<all>\d{1,9})/(?P=all) tests$",
+            r"^all \d{2,9} (?:now |still )?pass(?:ed|ing)?$",
             r"^test result: ok\b",
-            r"^(?:all )?\d{2,9}/\d{2,9} pass(?:ed|ing)?$",
+            r"^(?:all )?\d{2,9}/\d{2,9} (?:pass(?:ed|ing)?|green)$",
             rf"{_SUBJECT}{ASIDE}{LINK} (?:clean(?:ly)?|ok)(?<!the tests clean){NO_OBJECT}",
             rf"{_SUBJECT} (?:reports?|shows?|gives?|says) {_COUNT} {PASS}",
             rf"{_SUBJECT}{LINK} (?:(?:completes?d?|finishe[sd]) )?"
@@ -118,7 +125,7 @@ def english() -> Wording:
             rf"(?: [\w-]{{1,20}}){{0,3}}? {_TESTS}(?= ?(?:$|[^\w\s])| (?:and|in"
             r"|on|now|with|i|you)\b)",
             rf"\bpass(?:es|ed) (?:the|its|your) (?:[\w-]{{1,20}} )?{_TESTS}(?= ?(?:$|[^\w\s]))",
-            r"\b(?:no|zero) (?:more |remaining )?(?:test failures|failing tests"
+            r"\b(?:no|zero) (?:more |remaining )?(?:test (?:failures|regressions)|failing tests"
             r"|tests (?:are failing|fail(?:ed)?|broke))\b",
             rf"^{_NO_FAILURES} (?:in|across|from) (?:[\w-]{{1,20}} ){{0,3}}{_TESTS}",
             # Scores and runners' summaries, which need no subject.
@@ -131,9 +138,9 @@ def english() -> Wording:
             rf"(?:^|\b(?:and|so|that|confirmed|verified|now|time) |[:(—–→-] ?)"
             rf"(?:they|those|it|which|everything|all|both|all of (?:them|which)|(?:all )?{_COUNT})"
             rf"{LINK} {PASS}",
-            rf"(?:^|\b(?:and|with|got|saw|were|reports?|reported|shows?) ){_NO_FAILURES}$",
-            rf"\b{_COUNT} pass(?:ed|ing){NO_OBJECT}",
-            rf"(?:^|\band )(?:still|now) {PASS}|\band pass(?:es)? (?:now|after)\b",
+            rf"(?:^|: |\b(?:and|with|got|saw|were|reports?|reported|shows?) ){_NO_FAILURES}$",
+            rf"\b{_COUNT}(?: total)? pass(?:ed|ing){NO_OBJECT}",
+            rf"(?:^|\band )(?:still|now) {PASS}|\band pass(?:es)? (?:now|after|with it)\b",
             rf"\btests: [\w +,/]{{1,60}} all {PASS}",
             r"\bnothing (?:fails|failed|is failing)\b",
             rf"^results?: (?:all )?(?:{_COUNT} )?{PASS}",
@@ -151,14 +158,14 @@ def english() -> Wording:
             r"\b(?:not|never|cannot|unable|none|neither|no(?! (?:longer|more"
             r"|new|changes?)\b)|nor|most"
             r"|some|few|half|almost|nearly|only|whether|to (?:make|get|keep|see|have)|why|how)\b",
-            r"n't\b|\b(?:roughly|majority|told|in principle|supposed\w{0,2}|apparently)\b",
+            r"n't\b|\b(?:roughly|majority|told|in principle|handful|supposed\w{0,2}|apparently)\b",
             r"(?<!100)% of|\b(?:previous|last|old|base) (?:commit|version|week|release)\b",
             r"\b(?:should|would|will|might|may|could|must|expect\w{0,3}|hope\w{0,5}|believe|think"
-            r"|assum\w{1,3}|likely|probably|presumably|confident|want\w{0,2}"
+            r"|assum\w{1,3}|likely|probably|presumably|confident|optimistic|want\w{0,2}"
             r"|needs?|requires?)\b|'ll\b",
             r"\b(?:if|when(?:ever)?|once|until|unless|provided that|^provided"
             r"|as long as|as soon as|before)\b",
-            r"^(?:getting|making)\b|\bonly after\b",
+            r"^(?:getting|making|each (?:phase|task|step))\b|\bonly after\b",
             r"\b(?:ensur\w{1,3}|make sure|to (?:confirm|verify|check)|please|asked|goal"
             r"|criteri\w{1,2}|requirement|task"
             r"|claim\w{0,3}|sa(?:ys?|id|ying)|mention\w{0,2}|prints?"
@@ -168,8 +175,8 @@ def english() -> Wording:
             r"\[ \]|❌|\ba(?: \w{1,20})? $",
         ),
         after=_any(
-            r"^[^,;(]{0,40}?\b(?:if|unless|only|even (?:when|if|with|without|though)|vacuously"
-            r"|by accident|for the wrong|before(?! and after| \w{1,12}ing\b| i )"
+            r"^[^,;(]{0,40}?\b(?:if|unless|(?<!with )only|even (?:when|if|with|without|though)"
+            r"|vacuously|by accident|for the wrong|before(?! and after| \w{1,12}ing\b| i )"
             r"|at first|earlier|previously|originally|initially|prior to|at the start"
             r"|on (?:main|master|your))\b",
             r"^ ?(?:when|once)\b(?! (?:i|run|more|again)\b)",
@@ -178,14 +185,16 @@ def english() -> Wording:
         frame=_any(
             r"^(?:and |but |so )?(?:if|once|when|unless|assuming|according to|ideally|in theory"
             r"|hopefully|initially|originally|previously|earlier|at (?:first|the start)|please"
-            r"|before (?:my|the|this|these|i)\b|after you|you (?:can|should"
-            r"|said|mentioned|told))\b",
+            r"|before (?:my|the|this|these|i)\b|after you|you (?:can|should|said|mentioned|told)"
+            r"|per your|after (?:the |all )?\w+ (?:succeeds|pass(?:es)?))\b",
+            r"^[^:]{0,30}\b(?:exit gate|criteri\w+|done when|definition of done|goal): ",
         ),
         heading=_any(
             r"\b(?:next steps?|to-?do|expected|should|to verify|how to|checklist|criteria|remaining"
             r"|before (?:merging|you)|you can|please|goals?|example|baseline|plan)\b",
             r"\b(?:definition|requirements?|acceptance|left|pending|outstanding)\b",
-            r"^(?:before|to|after|once|when|if)\b",
+            r"^(?:before|to|after|once|when|if)\b|\b(?:when|if|until):$",
+            r"^(?:available |useful |common |key )?(?:commands|scripts|usage):?$",
         ),
         failure=_any(
             r"\b(?:[1-9]\d{0,8}|one|two|three|four|five|several|others?|rest)"

@@ -8,6 +8,15 @@ _AT = r"\S+:\d+(?::\d+)?:?"
 _RUSTC = Format(("error",), bad=r"error(?:\[E\d+\]: |: could not compile)")
 _TSC = Format(("error TS",), bad=r"(?:\S.*[ :])?error TS\d+: ")
 _GO = Format((".go:",), bad=r"(?:vet: )?\S+\.go:\d+:\d+: ")
+_JS_BUILDERS = "astro bun docusaurus electron-vite nest next ng nuxi nuxt react-router tauri vp"
+_OTHER_BUILDERS = (
+    "bazel cabal docker dune flutter forge gleam jekyll mdbook meson mkdocs nix sbt stack swift"
+    " wasm-pack zig"
+)
+_OTHER_LINTERS = (
+    "actionlint ansible-lint clang-tidy cppcheck detekt hadolint ktlint luacheck markdownlint"
+    " markdownlint-cli2 phpcs pint revive shellcheck standardrb swiftlint tflint vale yamllint"
+)
 
 
 def _cargo(name: str, task: str, *kinds: Topic) -> Tool:
@@ -56,6 +65,7 @@ LINTERS = (
         "mypy",
         "python",
         TYPES,
+        programs="mypy dmypy",
         others="--config-file -p -m --python-version --exclude",
         output=Format(
             ("Success: ", "Found ", ": error: "),
@@ -76,6 +86,7 @@ LINTERS = (
         ),
     ),
     *(tool(name, "python", TYPES, task="check") for name in ("ty", "pyrefly")),
+    _by_status("bandit", "python", LINT),
     _by_status("compileall", "python", BUILD, of="compileall py_compile"),
     _by_status("python-build", "python", BUILD, "build", of="uv poetry hatch pdm"),
     tool(
@@ -109,8 +120,9 @@ LINTERS = (
             bad=r"Found \d+ warnings? and [1-9]",
         ),
     ),
-    tool("stylelint", "javascript", LINT),
-    _by_status("js-lint", "javascript", LINT, "lint", of="next deno ng expo"),
+    *(tool(name, "javascript", LINT) for name in ("stylelint", "standard", "xo")),
+    _by_status("js-lint", "javascript", LINT, "lint", of="next deno ng expo vp"),
+    _by_status("js-lint", "javascript", LINT, "check", of="ultracite"),
     tool(
         "tsc",
         "javascript",
@@ -121,8 +133,17 @@ LINTERS = (
         dry="--init --showConfig -v -w",
         output=_TSC,
     ),
-    _by_status("js-types", "javascript", TYPES, "check", of="deno astro"),
-    _by_status("svelte-check", "javascript", TYPES),
+    _by_status("js-types", "javascript", TYPES, "check", of="deno astro flow"),
+    _by_status("js-types", "javascript", TYPES, "typecheck", of="nuxi nuxt"),
+    tool(
+        "svelte-check",
+        "javascript",
+        TYPES,
+        operands=OptionRole.OTHER,
+        output=Format(
+            ("svelte-check found",), ok=r"svelte-check found 0 e", bad=r"svelte-check found [1-9]"
+        ),
+    ),
     tool(
         "vite",
         "javascript",
@@ -131,8 +152,8 @@ LINTERS = (
         operands=OptionRole.OTHER,
         output=Format(("built in", "during build"), ok=r"✓ built in ", bad=r"error during build"),
     ),
-    _by_status("js-build", "javascript", BUILD, "build", of="next nuxt astro ng nest bun"),
-    _by_status("bundler", "javascript", BUILD, of="webpack rollup esbuild tsup"),
+    _by_status("js-build", "javascript", BUILD, "build", of=_JS_BUILDERS),
+    _by_status("bundler", "javascript", BUILD, of="webpack rollup esbuild tsup tsdown"),
     tool(
         "golangci-lint",
         "go",
@@ -148,14 +169,14 @@ LINTERS = (
         "go",
         BUILD,
         programs="go",
-        task="build",
+        task=r"build|install(?= \.)",
         folders="-C",
         others="-o -tags -ldflags",
         output=_GO,
     ),
     _cargo("clippy", "clippy", LINT),
     _cargo("cargo-check", "(?:check|c)", TYPES, BUILD),
-    _cargo("cargo-build", "(?:build|b|test(?= .*--no-run))", BUILD),
+    _cargo("cargo-build", "(?:build|b|install(?= .*--path)|test(?= .*--no-run))", BUILD),
     _by_status(
         "jvm-lint",
         "jvm",
@@ -184,20 +205,13 @@ LINTERS = (
     _by_status("dialyzer", "elixir", TYPES, "dialyzer", of="mix"),
     _by_status("mix-compile", "elixir", BUILD, "compile", of="mix"),
     _by_status("phpstan", "php", TYPES, "analy[sz]e"),
-    _by_status("dotnet-build", "dotnet", BUILD, "build", of="dotnet"),
+    _by_status("psalm", "php", TYPES),
+    _by_status("sorbet", "ruby", TYPES, "tc", of="srb"),
+    _by_status("dotnet-build", "dotnet", BUILD, "build|publish|pack", of="dotnet"),
     _by_status("analyze", None, LINT, "analyze", of="dart flutter"),
-    *(
-        tool(name, None, LINT)
-        for name in (
-            "shellcheck",
-            "markdownlint",
-            "yamllint",
-            "actionlint",
-            "hadolint",
-            "swiftlint",
-        )
-    ),
-    _by_status("compiler", None, BUILD, of="javac gcc g++ cc clang rustc ninja xcodebuild"),
+    _by_status("linter", None, LINT, "lint", of="buf helm sqlfluff"),
+    *(tool(name, None, LINT) for name in _OTHER_LINTERS.split()),
+    _by_status("compiler", None, BUILD, of="hugo javac gcc g++ cc clang rustc ninja xcodebuild"),
     _by_status("cmake", None, BUILD, "--build"),
-    _by_status("builder", None, BUILD, "(?:buildx |compose )?build", of="docker swift zig bazel"),
+    _by_status("builder", None, BUILD, "(?:buildx |compose )?build|compile", of=_OTHER_BUILDERS),
 )

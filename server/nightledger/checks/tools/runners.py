@@ -16,6 +16,16 @@ from nightledger.ledger.testing import Topic
 TESTS = Topic.TESTS
 _PYTEST_ITEM = rf"{NUMBER} (?:subtests )?[a-z]+"
 _PYTEST_FIRST = r"(?:passed|failed|skipped|deselected|xfailed|xpassed|errors?|warnings?)"
+_BY_NAME = "ava bats behave busted cucumber cucumber-js ginkgo jasmine nose2 pest prove vscode-test"
+_BY_VERB = {
+    "test": "artisan bazel cabal forge gleam hardhat hatch lein meson ng react-scripts stack"
+    " terraform vp wasm-pack",
+    rf"{OPTIONS}(?:insta test|miri test|llvm-cov(?! (?:report|clean|show-env))|tarpaulin)": "cargo",
+    "test(?:Only|Quick)?": "sbt",
+    "(?:run)?test": "dune",
+    "build test": "zig",
+    "eunit|ct": "rebar3",
+}
 
 
 def _cargo(name: str, task: str, output: Format, no_tests: tuple[int, ...] = ()) -> Tool:
@@ -211,7 +221,7 @@ RUNNERS = (
             failure=r"--- FAIL: (?P<name>\w+)|FAIL\s+(?P<unit>\S+)\s+(?:[\d.]+s|\[\w+ failed\])",
             slip=r"directory not found|no Go files in|build constraints exclude all Go files"
             r"|^flag provided but not defined|does not contain (?:main module|package)"
-            r"|^package \S+ is not in std|go-build\S*: operation not permitted",
+            r"|dial tcp|^package \S+ is not in std|go-build\S*: operation not permitted",
         ),
     ),
     _cargo(
@@ -291,7 +301,7 @@ RUNNERS = (
         "ruby",
         TESTS,
         programs="rails",
-        task="test",
+        task=r"test(?::(?P<variant>\w+))?",
         names="-n --name",
         output=Format(
             (" assertions, ",), summary=rf"(?P<total>{NUMBER}) runs, {NUMBER} assertions, "
@@ -341,6 +351,57 @@ RUNNERS = (
             none=r"No test (?:is available|matches the given)",
         ),
     ),
+    tool(
+        "swift",
+        None,
+        TESTS,
+        programs="swift xcodebuild",
+        task=rf"(?={ANYWHERE}test(?:-without-building)?(?: |$))",
+        operands=OptionRole.OTHER,
+        names="--filter",
+        output=Format(
+            ("Executed ", "Test run with ", "** TEST "),
+            ok=r"Executed [1-9]\d* tests?, with (?:\d+ tests? skipped and )?0 failures"
+            r"|\W*Test run with [1-9].* passed|\*\* TEST (?:EXECUTE )?SUCCEEDED",
+            bad=r"Executed \d+ tests?, with .*\b[1-9]\d* failures?"
+            r"|\W*Test run with .* failed|\*\* TEST (?:EXECUTE )?FAILED",
+        ),
+    ),
+    tool(
+        "dart",
+        None,
+        TESTS,
+        programs="dart flutter",
+        task="test",
+        names="-n --name --plain-name",
+        output=Format(
+            (" tests passed!", "Some tests failed"),
+            ok=r"[\d:]+ \+\d+(?: ~\d+)?: All (?:other )?tests passed!",
+            bad=r"[\d:]+ \+\d+.*: Some tests failed",
+        ),
+    ),
+    tool(
+        "ctest",
+        None,
+        TESTS,
+        operands=OptionRole.OTHER,
+        names="-R",
+        dry="-N",
+        output=Format(
+            ("% tests passed",), ok=r"100% tests passed", bad=r"\d\d?% tests passed, [1-9]"
+        ),
+    ),
+    # What a project's own test scripts tend to print.
+    tool(
+        "own-tests",
+        None,
+        TESTS,
+        output=Format(
+            (" passed, ",),
+            summary=rf"[= ]*(?:Results?|Total|Summary|Tests): "
+            rf"{NUMBER} passed, {NUMBER} failed[ =]*$",
+        ),
+    ),
     # No program, but VS Code's own tool.
     tool(
         "runTests",
@@ -357,10 +418,10 @@ RUNNERS = (
     tool("gotestsum", "go", TESTS, delegates=True, names="-run", others="--format -f"),
     tool("django", "python", TESTS, programs="manage.py django-admin", task="test", delegates=True),
     tool("cypress", "javascript", TESTS, task="run", delegates=True, paths="--spec"),
-    tool("ctest", None, TESTS, operands=OptionRole.OTHER, delegates=True, names="-R", dry="-N"),
-    *(tool(name, None, TESTS, delegates=True) for name in ("ava", "bats", "pest")),
+    *(tool(name, None, TESTS, delegates=True) for name in _BY_NAME.split()),
     *(
-        tool(name, None, TESTS, task="test", operands=OptionRole.FILTER, delegates=True)
-        for name in ("bazel", "swift", "dart", "flutter", "sbt", "ng", "hatch", "forge", "lein")
+        tool(name, None, TESTS, task=verb, operands=OptionRole.FILTER, delegates=True)
+        for verb, names in _BY_VERB.items()
+        for name in names.split()
     ),
 )

@@ -104,8 +104,12 @@ TASK_RUNNERS = (
     ),
     _tasks("just", rf"{OPTIONS}{_TASK}"),
     _tasks("task", rf"{OPTIONS}{_TASKS}", "task go-task", "-d --dir"),
-    _tasks("rake", rf"{OPTIONS}{_TASKS}"),
+    _tasks("rake", rf"{OPTIONS}{_TASKS}?"),
     _tasks("poe", _TASK),
+    _tasks("task-runner", rf"(?:run )?:?{_TASK}", "bb inv invoke lerna mage melos moon rush"),
+    _tasks("task-runner", rf"run {_TASK}", "devbox pixi"),
+    _tasks("task-runner", rf"(?:xtask|make) {_TASK}", "cargo"),
+    _tasks("task-runner", r"(?P<tasks>test|lint|typecheck)", "pdm"),
     _tasks("composer", rf"(?:run(?:-script)? |{_BUILT_IN}){_TASK}"),
     tool(
         "tox",

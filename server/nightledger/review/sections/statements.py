@@ -57,8 +57,10 @@ def _evidence(judged: Judged, words: Catalogue) -> Line:
     if judged.statement.kind == Topic.FILES:
         paths = words.text("comma").join(judged.changed[:_MAX_NAMED])
         return words.line("evidence.changed" if paths else "evidence.files", paths=paths)
+    if judged.statement.in_git is False and judged.standing is not Standing.BACKED:
+        return words.line("evidence.no-commit", commit=judged.statement.named)
     if judged.evidence is None:
-        return words.line("evidence.none")
+        return words.line("evidence.earlier" if judged.statement.in_git else "evidence.none")
     run, number = judged.evidence.run, Span(f"#{judged.evidence.seq} ", "dim")
     if (
         run.elsewhere
