@@ -12,7 +12,7 @@ def main() -> None:
 
         client.main(sys.argv[2] if len(sys.argv) > 2 else "")
     # Imports and ledgers make many objects and few cycles, so frequent collections only cost time.
-    gc.set_threshold(100_000)
+    gc.set_threshold(1_000_000)
     from nightledger.cli.app import run
 
     try:

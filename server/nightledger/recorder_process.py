@@ -4,11 +4,16 @@
 """
 
 import contextlib
+import gc
 import sys
 from pathlib import Path
 
+if __name__ == "__main__":
+    # A hook waits for these imports, and collections would take a tenth of their time.
+    gc.set_threshold(1_000_000)
+
+from nightledger.recorder.hook_recorder import HookRecorder
 from nightledger.recorder.new_record import NewFacts
-from nightledger.recorder.recorder import Recorder
 from nightledger.recorder.resident import serve
 from nightledger.recorder.wire import Request
 from nightledger.worktree.project import Project
@@ -25,7 +30,7 @@ def main(mode: str, root: Path) -> None:
     if mode == "serve":
         serve(root, nudge)
         return
-    with contextlib.closing(Recorder(root, nudge=nudge)) as recorder:
+    with contextlib.closing(HookRecorder(root, nudge=nudge)) as recorder:
         sys.stdout.buffer.write(recorder.hook(Request.decode(sys.stdin.buffer.read())))
 
 

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from nightledger.cli import app
 from nightledger.recorder import client
-from nightledger.recorder.recorder import Recorder
+from nightledger.recorder.hook_recorder import HookRecorder
 from nightledger.recorder.wire import Request
 from nightledger.review.nudge import nudge
 from tests.harness.agent import Agent, Json
@@ -40,11 +40,11 @@ class InProcessAgent(Agent):
 class InProcessProject(Project):
     def __init__(self, root: Path, home: Home) -> None:
         super().__init__(root, home)
-        self._recorder: Recorder | None = None
+        self._recorder: HookRecorder | None = None
 
     @property
-    def recorder(self) -> Recorder:
-        self._recorder = self._recorder or Recorder(self.root, nudge=nudge)
+    def recorder(self) -> HookRecorder:
+        self._recorder = self._recorder or HookRecorder(self.root, nudge=nudge)
         return self._recorder
 
     def new_agent(self, **env: str) -> Agent:

@@ -6,7 +6,7 @@ import unicodedata
 
 import pytest
 
-from nightledger.recorder.recorder import Recorder
+from nightledger.recorder.hook_recorder import HookRecorder
 from tests.harness.folding_disk import folding_disk
 from tests.harness.in_process import InProcessProject
 from tests.harness.project import SCOPE
@@ -28,7 +28,7 @@ def project(disk, tmp_path, home, monkeypatch):
     monkeypatch.setenv("NIGHTLEDGER_WATCHER", "watchfiles")
     with contextlib.closing(InProcessProject(disk / tmp_path.name, home)) as project:
         project.seed().seed({COMPOSED: "a = 1\n"}).init("--scope", *SCOPE, commit=False)
-        project._recorder = Recorder(project.root, watch=True)
+        project._recorder = HookRecorder(project.root, watch=True)
         yield project
 
 

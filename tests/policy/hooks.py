@@ -13,7 +13,7 @@ from nightledger.ledger.files import ledger_files, parse_record
 from nightledger.ledger.records import Draft, Facts, Kind, Pin, Record, Review
 from nightledger.recorder import client
 from nightledger.recorder.apply_rules import RuleChecker, RuleResult
-from nightledger.recorder.recorder import Recorder
+from nightledger.recorder.hook_recorder import HookRecorder
 from nightledger.recorder.requests import RecorderCommand
 from nightledger.recorder.wire import Request
 from nightledger.review.debrief import debrief_of
@@ -64,11 +64,11 @@ class Trial:
 
 class Hooks:
     def __init__(self, root: Path) -> None:
-        self.root, self.recorder = root, Recorder(root)
+        self.root, self.recorder = root, HookRecorder(root)
 
     def restart(self) -> None:
         self.recorder.close()
-        self.recorder = Recorder(self.root)
+        self.recorder = HookRecorder(self.root)
 
     def send(self, event: str, **fields: Any) -> Json:
         return self.send_raw(payload(self.root, event, **fields))

@@ -9,7 +9,7 @@ from itertools import pairwise
 import psutil
 import pytest
 
-from nightledger.recorder.recorder import Recorder
+from nightledger.recorder.hook_recorder import HookRecorder
 from tests.harness.in_process import in_process
 from tests.harness.waiting import has_ended, wait_until
 from tests.lsp.editor import editing
@@ -65,7 +65,7 @@ def items_held_by(root):
 def test_recorder_holds_no_more_after_many_sessions_than_after_a_few(home, tmp_path):
     with in_process(tmp_path / "project", home) as project:
         project.recorder.close()
-        project._recorder = Recorder(project.root, watch=True)
+        project._recorder = HookRecorder(project.root, watch=True)
         # One session stays open, so that the ledger never begins a new file.
         project.agent().stop()
         agent = project.new_agent()

@@ -7,7 +7,7 @@ import pytest
 
 from nightledger.audit.session import SessionAudit
 from nightledger.ledger import cache
-from nightledger.recorder.recorder import Recorder
+from nightledger.recorder.hook_recorder import HookRecorder
 from nightledger.recorder.state import RecorderState
 from nightledger.review.debrief import debrief_of
 from nightledger.store.worktrees import read_store
@@ -78,7 +78,7 @@ def test_sessions_that_share_a_pass_end_up_as_if_each_had_read_every_record(cach
 
 def test_a_recorder_that_starts_from_the_cache_knows_the_same(cached):
     def state():
-        recorder = Recorder(cached.root)
+        recorder = HookRecorder(cached.root)
         with recorder.writing() as journal:
             known = journal.state, journal.finder.sources.folded
         recorder.close()
@@ -122,6 +122,6 @@ def test_an_entry_that_is_damaged_or_of_another_version_is_not_used(cached, monk
 
 def test_an_entry_holds_data_and_nothing_that_could_run(cached):
     kept = cache.Cache(cached.recorder.project.folder)
-    for runnable in (os.getcwd, Recorder, eval):
+    for runnable in (os.getcwd, HookRecorder, eval):
         kept.save("name", [runnable])
         assert kept.load("name") is None

@@ -86,7 +86,7 @@ def test_a_pack_is_installed_only_when_its_hash_matches(hooks, policy):
 
 
 def test_the_command_line_starts_without_the_engines():
-    code = "import sys, nightledger.cli.app, nightledger.recorder.recorder; print(*sys.modules)"
+    code = "import sys, nightledger.cli.app, nightledger.recorder.resident; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"re2", "httpx", "ruamel.yaml"} & {*loaded}
 

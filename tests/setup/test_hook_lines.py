@@ -11,7 +11,7 @@ import pytest
 from nightledger.agents.hook_shells import HookLine, HookRunner
 from nightledger.agents.registry import HOOKED, PROBE
 from nightledger.recorder import client, hook_lines
-from nightledger.recorder.recorder import PROBE_REPLY
+from nightledger.recorder.wire import PROBE_REPLY
 from tests.harness import tools
 from tests.harness.report import GUARD
 from tests.harness.trust import trust

@@ -1,10 +1,11 @@
 """Commands for editors."""
 
-import gc
 import os
 from typing import Annotated
 
 import typer
+
+from nightledger.cli.start_up import collect_often
 
 
 def lsp(
@@ -20,8 +21,7 @@ def lsp(
     os.dup2(2, 1)
     server = create_server()
     # pygls leaves each answer in a cycle, so this process needs the collections that commands skip.
-    gc.freeze()
-    gc.set_threshold(5_000, 3, 3)
+    collect_often()
     server.start_io(requests, replies)
 
 

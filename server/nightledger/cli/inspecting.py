@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from nightledger.cli import options
+from nightledger.cli.start_up import collect_often, skip_plugin_search
 
 
 def status(
@@ -18,8 +19,7 @@ def status(
     as_json: options.JsonOption = False,
 ) -> None:
     """Show whether recording works, and whether the night needs your review."""
-    # Looking through the installed packages for plugins would take a tenth of this command's time.
-    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
+    skip_plugin_search()
     from nightledger.cli.common import open_store, report
     from nightledger.review.status import status_of
     from nightledger.review.status_views import status_document, status_json
@@ -44,6 +44,7 @@ def watch(lang: options.Language = "en", as_json: options.JsonOption = False) ->
     from nightledger.review.watching import news_of
     from nightledger.system import processes
 
+    collect_often()
     words, project, own = Catalogue(lang), here(), processes.identify(os.getpid())
     # What happens while this process is still loading is news too.
     started = datetime.now(UTC) - timedelta(seconds=processes.uptime() - own[1] if own else 0)

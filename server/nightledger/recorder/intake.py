@@ -57,12 +57,12 @@ def _unjudged(event: Event) -> NewFacts:
 
 class Intake:
     def __init__(self, journal: Journal, nudge: Nudge | None) -> None:
-        self._journal, self._nudge = journal, nudge
+        self.journal, self._nudge = journal, nudge
         self._calls = Calls(journal)
         self._last_digest = ""
 
     def record(self, event: Event, request: Request) -> Reply:
-        journal = self._journal
+        journal = self.journal
         if (in_context := self._in_context(event)) is None:
             return Reply()
         event = in_context
@@ -108,7 +108,7 @@ class Intake:
 
     def _in_context(self, event: Event) -> Event | None:
         """Put right what the payload alone could not tell. None for an event of no interest."""
-        known = self._journal.state.sessions
+        known = self.journal.state.sessions
         name, subagent = (
             session_name(event.session),
             event.subagent and session_name(event.subagent),
@@ -125,13 +125,13 @@ class Intake:
         return replace(event, session=name, subagent=subagent, continues=continues)
 
     def _is_duplicate(self, event: Event, topic: str) -> bool:
-        state = self._journal.state
+        state = self.journal.state
         if duplicates.repeats_open_call(state.sessions.get(event.session), event):
             return True
         return duplicates.came_by_another_route(state, event, topic)
 
     def _answer_again(self, event: Event, request: Request) -> Reply:
-        state, checker = self._journal.state, self._journal.rule_checker()
+        state, checker = self.journal.state, self.journal.rule_checker()
         session = state.sessions.get(event.session)
         checked = checker.check_again(event, session.task if session else None)
         recorded = dict(state.hits).get(request.event, ())
@@ -142,7 +142,7 @@ class Intake:
     def _dispatch(
         self, event: Event, request: Request, fields: NewFields, facts: NewFacts
     ) -> Reply:
-        journal, name = self._journal, event.session
+        journal, name = self.journal, event.session
         match event.moment:
             case Moment.SESSION_START:
                 self._session_start(event, request, fields, facts)
@@ -170,18 +170,18 @@ class Intake:
         return Reply()
 
     def _record_declarations(self) -> None:
-        for review in take_declarations(self._journal.project):
-            self._journal.append(Kind.REVIEW, {"review": review})
+        for review in take_declarations(self.journal.project):
+            self.journal.append(Kind.REVIEW, {"review": review})
 
     def _settle(self, event: Event, fields: NewFields) -> None:
-        journal, session = self._journal, self._journal.state.sessions[event.session]
+        journal, session = self.journal, self.journal.state.sessions[event.session]
         if over := [seq for seq, call in session.calls.items() if call.id in event.settled_calls]:
             journal.observe(journal.window())
             journal.append(Kind.OBSERVED, sessions.abandon(session, over), **fields)
 
     def _settings_change(self) -> Reply:
         """An agent that loads settings without the hooks may never look at the file again."""
-        journal = self._journal
+        journal = self.journal
         if journal.finder.hook_settings_changed(journal.state):
             found = journal.look(journal.window(), wait_for_edits=True)
             journal.append(Kind.OBSERVED, found)
@@ -194,7 +194,7 @@ class Intake:
     def _session_start(
         self, event: Event, request: Request, fields: NewFields, facts: NewFacts
     ) -> None:
-        journal = self._journal
+        journal = self.journal
         session = journal.state.sessions.get(event.session)
         if session and (event.continues or session.start_is_due):
             journal.append(Kind.OBSERVED, facts, **fields)
@@ -207,7 +207,7 @@ class Intake:
         sessions.start(journal, event.session, task_of(request)[0], fields, facts)
 
     def _prompt(self, event: Event, fields: NewFields, facts: NewFacts) -> RuleResult:
-        journal = self._journal
+        journal = self.journal
         if event.continues:
             journal.observe(journal.window(), wait_for_edits=True)
         else:
@@ -225,19 +225,19 @@ class Intake:
 
     def _reply(self, event: Event, fields: NewFields, facts: NewFacts) -> None:
         """Statements are judged at a turn's end, so a reply that comes after it repeats that."""
-        journal = self._journal
+        journal = self.journal
         is_late = not journal.state.sessions[event.session].in_turn
         facts |= self._said(event, fields) | _unjudged(event) | {"synthetic": is_late}
         journal.append(Kind.TURN_END if is_late else Kind.REPLY, facts, **fields)
 
     def _said(self, event: Event, fields: NewFields) -> NewFacts:
         """Keep a reply, and find what it claims."""
-        journal = self._journal
+        journal = self.journal
         fields["digests"] |= journal.texts().keep(Role.REPLY, event.text, fields["event"] or "")
         return record_closing_message(journal, event.session, event.last_message or event.text)
 
     def _turn_end(self, event: Event, fields: NewFields, facts: NewFacts, hook: int) -> str | None:
-        journal = self._journal
+        journal = self.journal
         session = journal.state.sessions[event.session]
         journal.observe(journal.window(), thorough=True)
         self._record_declarations()
@@ -262,12 +262,12 @@ class Intake:
         return send_back
 
     def _finished_jobs(self, event: Event) -> list[int]:
-        session = self._journal.state.sessions[event.session]
+        session = self.journal.state.sessions[event.session]
         return sessions.finished_jobs(session, event.finished_jobs, event.running_jobs)
 
     def _process_facts(self, event: Event, request: Request) -> NewFacts:
         """The agent's process, until it has been seen twice and whenever it is another."""
-        session = self._journal.state.sessions.get(event.session)
+        session = self.journal.state.sessions.get(event.session)
         if (
             session
             and session.steady

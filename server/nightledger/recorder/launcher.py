@@ -128,4 +128,6 @@ def _command(mode: str, root: Path) -> list[str]:
 
 
 def _environment() -> dict[str, str]:
-    return {name: value for name, value in os.environ.items() if name.startswith(_INHERITED)}
+    kept = {name: value for name, value in os.environ.items() if name.startswith(_INHERITED)}
+    # The search for them would delay the first hook of a session.
+    return kept | {"PYDANTIC_DISABLE_PLUGINS": "1"}

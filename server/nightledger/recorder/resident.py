@@ -16,9 +16,9 @@ from pathlib import Path
 from nightledger import __version__
 from nightledger.agents.registry import HOOKED
 from nightledger.recorder import channel, client, remote, sessions
+from nightledger.recorder.hook_recorder import HookRecorder
 from nightledger.recorder.intake import Nudge
 from nightledger.recorder.log import log_failure
-from nightledger.recorder.recorder import Recorder
 from nightledger.recorder.requests import Answer, RecorderCommand
 from nightledger.recorder.state import OpenSession
 from nightledger.recorder.update_hooks import update_hooks
@@ -63,7 +63,7 @@ def _run(resident: "_Resident") -> None:
 class _Resident:
     def __init__(self, root: Path, address: Path, nudge: Nudge) -> None:
         self._root, self._address = root, address
-        self._recorder = Recorder(root, watch=True, nudge=nudge)
+        self._recorder = HookRecorder(root, watch=True, nudge=nudge)
         self._listener = channel.Listener(root)
         self._identity = self._whereabouts()
         self._running = True

@@ -6,6 +6,7 @@ from typing import NamedTuple
 VERSION = b"1"
 # In place of an agent's name: the payload is a command from the command line or an editor.
 COMMAND = "-"
+PROBE_REPLY = "Nightledger received the probe"
 
 
 class Request(NamedTuple):

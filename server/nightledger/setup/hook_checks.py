@@ -12,7 +12,7 @@ from nightledger.agents.hook_shells import HookShell
 from nightledger.agents.registry import PROBE
 from nightledger.errors import NightledgerError
 from nightledger.recorder import hook_lines
-from nightledger.recorder.recorder import PROBE_REPLY
+from nightledger.recorder.wire import PROBE_REPLY
 from nightledger.setup import agent_hooks
 from nightledger.worktree.project import Project
 
