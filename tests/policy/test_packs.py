@@ -5,7 +5,7 @@ import pytest
 
 from nightledger.ledger.records import Pin
 from nightledger.policy.detection import Detectors
-from nightledger.policy.packs import from_yaml, pack
+from nightledger.policy.packs import from_yaml, pack, parsed
 from nightledger.policy.redaction import preview
 from nightledger.policy.rulebook import rulebook_of
 from nightledger.policy.rules import PACKS, RuleFile, Use
@@ -29,7 +29,10 @@ def rules_hit(screening):
 @pytest.mark.parametrize("name", PACKS)
 def test_a_pack_is_a_valid_file_of_rules(name):
     assert parse((POLICIES / f"{name}.yaml").read_bytes(), RuleFile, name).rules
-    assert pack(name) == from_yaml()[name], "Run `python -m nightledger.policy.packs`."
+
+
+def test_the_parsed_packs_are_up_to_date():
+    assert parsed() == from_yaml(), "Run `python -m nightledger.policy.packs`."
 
 
 def test_every_kind_of_secret_is_cut_out_of_calls_and_previews(packs):
@@ -53,6 +56,10 @@ def test_what_only_looks_like_a_secret_or_a_person_is_left_alone(packs):
         "private_key = MLDSA44Ed25519PrivateKey(seed)",
         "next_page_token: 9f3b7c1e5a2d80649f3b7c1e; https://me:password@proxy",
         "postgres://app:hunter2hunter2@localhost/shop postgres://app:${DB_PASS}@db.corp.test/",
+        "secret = ChaCha20Poly1305Cipher; SECRET_KEY = '0123456789abcdef0123456789abcdef'",
+        "token = '0x9f3b7c1e5a2d80649f3b7c1e5a2d80649f3b7c1e'; token_id = 'q7Zk2Lm9Xw4Rt8Vb'",
+        "kind: Secret\ndata:\n  password: Y2hhbmdlbWU=\n",
+        "Authorization: Basic dXNlcjpwYXNzd29yZA== and password = 'TestP@ssw0rd-1'",
         "git clone git@github.com:a/b; mail dev@example.com; npm i left-pad@1.3.0",
         "order 4111 1111 1111 1112, ratio 0.4111111111111111, DE00 3704 0044 0532 0130 00",
         "on 2026-03-01 at 10:15 +0100, part 000-12-3456",

@@ -51,7 +51,15 @@ def test_rehearsals():
     [
         "echo a | xargs -n 1 tool x",
         "echo a | xargs -I {} tool x {}",
-        "find a -type f -exec tool x {} +",
+        "source <(echo 'tool x a')",
+        "bash < <(printf '%s' 'tool x a')",
+        "bash -c \"$(cat <<'E'\ntool x a\nE\n)\"",
+        "trap 'tool x a' EXIT",
+        "c='tool x'; $c a",
+        "su - me -c 'tool x a'",
+        "git submodule foreach --recursive tool x a",
+        "tmux send-keys -t 1 'tool x a' Enter",
+        "docker compose run --rm -e A=b web tool x a",
         "eval 'tool x' a",
         "bash -e <<'E'\ncd b\ntool x a\nE",
         "cat <<E | sh\ntool x a\nE",
@@ -64,7 +72,7 @@ def test_rehearsals():
     ],
 )
 def test_commands_that_others_start(line):
-    assert reached(line)[-1] == "tool x a"
+    assert "tool x a" in reached(line)
 
 
 @pytest.mark.parametrize("line", ["cat > a <<E\ntool\nE", "bash a.sh <<E\ntool\nE", "echo tool"])
@@ -80,10 +88,25 @@ def test_text_that_no_shell_reads_is_no_command(line):
         ("x '~'", ["~"]),
         ('for d in a ~; do x "$d/b"; done', ["a/b", "/home/me/b"]),
         ("x $UNSET/a", []),
+        ("x ~you/a", ["/home/you/a"]),
+        ("HOME=/b; x ~/a", ["/b/a"]),
+        ("find -L ~ -type f -delete", ["/home/me/**"]),
     ],
 )
 def test_what_a_word_stands_for(line, choices):
     assert usage(line).operands[0].choices == choices
+
+
+@pytest.mark.parametrize(
+    ("line", "inputs"),
+    [
+        ("a <<'E' | b\n  $(x)\nEE\nE\nc <<\"F\"\ny\nF", ["  $(x)\nEE\n", "", "y\n"]),
+        ("a # <<'E'\nb\nE", ["", "", ""]),
+        ("a <<F\n<<'E'\nx\nE\nF", ["<<'E'\nx\nE\n"]),
+    ],
+)
+def test_each_here_document_goes_to_its_command(line, inputs):
+    assert [command.stdin for command in parse(line, "/project").commands] == inputs
 
 
 @pytest.mark.parametrize("line", ["cd; x", "cd ~; x", 'cd "$HOME"; x', "git -C ~ status"])

@@ -302,7 +302,11 @@ def test_a_new_version_is_no_new_dependency():
 @pytest.mark.parametrize(("kind", "before", "secret", "after"), SECRETS, ids=lambda it: it[:20])
 def test_every_kind_of_credential_is_found_and_not_shown(kind, before, secret, after):
     [found] = findings({"a.txt": "a\n"}, {"a.txt": f"a\n{before}{secret}{after}\n"})
-    assert (found.code, found.severity, found.lines[0][0]) == ("secret-added", "error", 2)
+    assert (found.code, found.severity, found.lines[0][0]) == (
+        "secret-added",
+        "error",
+        2 + before.count("\n"),
+    )
     assert secret[-12:] not in repr(found)
 
 

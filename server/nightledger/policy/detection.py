@@ -12,7 +12,6 @@ from nightledger.policy.redaction import REDACTED
 from nightledger.policy.rulebook import Listed, Rulebook
 from nightledger.policy.rules import Rule, RuleAction, Use
 from nightledger.policy.subject import Location, Subject, TextSpan, TooMuchError
-from nightledger.shell import Usage
 
 # The hook client waits for 5 s, and recording needs some of that.
 BUDGET_SECONDS = 3.5
@@ -40,6 +39,7 @@ class Detectors:
         self.book, self.home = book, home
         regexes = (rule.detect.regex for _, rule in book.rules if rule.detect.regex)
         self.sieve = patterns.Sieve(list(dict.fromkeys(regexes)))
+        self.ways = runs.Ways(rule for _, rule in book.rules)
         # Classifiers go last: they are slow, and must not be sent what another rule has stopped.
         ordered = sorted(book.rules, key=lambda it: it.rule.detect.llm is not None)
         self._by_use = {
@@ -51,8 +51,9 @@ class Detectors:
 
     def run(self, subject: Subject, seconds: float = BUDGET_SECONDS) -> list[Detection]:
         search = _Search(self, subject, time.monotonic() + seconds)
+        passing = search.passing()
         for listed, regex in self._by_use[subject.use]:
-            if regex is None or search.may_match(regex):
+            if regex is None or passing is None or regex in passing:
                 search.check(listed)
         return search.found
 
@@ -82,8 +83,12 @@ class _Search:
         self.found: list[Detection] = []
         self._detectors, self._subject, self._deadline = detectors, subject, deadline
 
-    def may_match(self, regex: str) -> bool:
-        return self._passing is None or regex in self._passing
+    def passing(self) -> set[str] | None:
+        """The patterns that some text may match. None if there was no time to tell."""
+        try:
+            return set().union(*self._sifted.values())
+        except TooMuchError:
+            return None
 
     def check(self, listed: Listed) -> None:
         try:
@@ -105,10 +110,7 @@ class _Search:
             self._look_at_clock()
             hit = patterns.starts_a_line(detect.command, self._commands)
         elif detect.runs:
-            line, usages = subject.line, self._in_time(self._usages)
-            hit = line is not None and any(
-                runs.matches(way, usage, line) for usage in usages for way in detect.runs
-            )
+            hit = any(rule is it for it in self._run)
         elif detect.llm:
             allowed, left = self._detectors.book.llm_hosts, self._deadline - time.monotonic()
             text = self._for_classifier()
@@ -149,14 +151,6 @@ class _Search:
         return {text: set(passing(text)) for text in self._in_time(self._subject.texts)}
 
     @cached_property
-    def _passing(self) -> set[str] | None:
-        """The patterns that some text may match. None if there was no time to tell."""
-        try:
-            return set().union(*self._sifted.values())
-        except TooMuchError:
-            return None
-
-    @cached_property
     def _commands(self) -> bytes:
         """A line for each simple command, without wrappers and quotes."""
         if (line := self._subject.line) is None:
@@ -167,10 +161,11 @@ class _Search:
         return "\n".join(lines).encode(errors="replace")
 
     @cached_property
-    def _usages(self) -> list[Usage]:
-        ways = [way for _, rule in self._detectors.book.rules for way in rule.detect.runs]
+    def _run(self) -> list[Rule]:
+        """The rules whose `runs` the line fits."""
         line = self._subject.line
-        return list(self._in_time(runs.usages_in(line, ways))) if line else []
+        hits = self._in_time(self._detectors.ways.hit_by(line)) if line else ()
+        return [rule for rules in hits for rule in rules]
 
     @cached_property
     def _locations(self) -> list[Location]:

@@ -5,8 +5,6 @@ import re
 import string
 from typing import TYPE_CHECKING
 
-from nightledger.policy.packs import pack
-
 if TYPE_CHECKING:
     from nightledger.policy.patterns import Sieve
 
@@ -58,14 +56,17 @@ _RANDOM = re.compile(r"(?<![\w+-])[A-Za-z0-9+_-]{28,}={0,2}")
 _CLASS_CHANGE = re.compile(r"(?=[a-z][A-Z0-9]|[A-Z][0-9]|[0-9][A-Za-z])")
 
 
-def redact(text: str) -> str:
+def redact(text: str, window: int = _WINDOW_CHARS) -> str:
     """The start of the text, without its secrets."""
-    if len(text) > _WINDOW_CHARS:
+    if len(text) > window:
         # A secret that the window cuts short would no longer match its pattern.
-        text = text[:_WINDOW_CHARS].rstrip(_TOKEN_CHARS) + "…"
-    by_clue, sieve = _patterns()
-    clues = sieve.passing(text)
-    for clue, pattern in by_clue.items() if clues else ():
+        text = text[:window].rstrip(_TOKEN_CHARS) + "…"
+    from nightledger.policy.credentials import credentials_in
+
+    for _, start, end in reversed(credentials_in(text, doubtful=True)):
+        text = text[:start] + REDACTED + text[end:]
+    clues = _sieve().passing(text)
+    for clue, pattern in _SUSPECTS.items() if clues else ():
         if clue in clues:
             text = re.sub(pattern, _without_secret, text, flags=re.ASCII)
     if _LONG_RUN in clues:
@@ -75,23 +76,21 @@ def redact(text: str) -> str:
 
 def preview(text: str) -> str:
     """One redacted line of at most PREVIEW_CHARS characters."""
-    lines = (" ".join(line.split()) for line in redact(text.strip()).split("\n"))
+    start = redact(text.strip(), 3 * PREVIEW_CHARS)
+    lines = (" ".join(line.split()) for line in start.split("\n"))
     line = " ⏎ ".join(filter(None, lines))
     return line if len(line) <= PREVIEW_CHARS else line[: PREVIEW_CHARS - 1] + "…"
 
 
 @functools.cache
-def _patterns() -> tuple[dict[str, str], "Sieve"]:
+def _sieve() -> "Sieve":
     from nightledger.policy.patterns import Sieve
 
-    packed = (rule["detect"]["regex"] for rule in pack("secrets")["rules"])
-    by_clue = {pattern: pattern for pattern in packed} | _SUSPECTS
-    return by_clue, Sieve([*by_clue, _LONG_RUN])
+    return Sieve([*_SUSPECTS, _LONG_RUN])
 
 
 def _without_secret(match: re.Match[str]) -> str:
-    span = match.span("secret" if "secret" in match.re.groupindex else 0)
-    start, end = (edge - match.start() for edge in span)
+    start, end = (edge - match.start() for edge in match.span("secret"))
     return match[0][:start] + REDACTED + match[0][end:]
 
 

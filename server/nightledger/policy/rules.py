@@ -102,6 +102,7 @@ class Runs(Section):
     without: Options = ()
     operand: Regex | None = None
     path: Names = ()
+    target: Names = ()
     input: Regex | None = None
     output: Regex | None = None
 

@@ -1,42 +1,55 @@
 """The `runs` detector: what a command does, however it is spelt."""
 
+import functools
 import os
 import posixpath
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
+from itertools import chain
 
 from nightledger.policy.patterns import occurs
-from nightledger.policy.rules import Runs
+from nightledger.policy.rules import Rule, Runs
 from nightledger.policy.subject import ShellLine, well_formed
 from nightledger.shell import Usage, Word, salvage, usage_of
+from nightledger.shell.usage import is_one_of
 from nightledger.system.shell_paths import for_shell, native
 
 _ALL_IN_A_FOLDER = ("*", "**", ".*", "*.*")
 
 
-def usages_in(line: ShellLine, ways: Iterable[Runs]) -> Iterator[Usage]:
-    """Where the line is no valid shell, the pieces that start with a program of `ways` count."""
-    yield from (usage_of(command) for command in line.script.all_commands)
-    for text in line.script.unread:
-        programs = {name for way in ways for name in way.command.split()[0].split("|")}
-        yield from map(usage_of, salvage(text, line.cwd, line.home, programs))
+class Ways:
+    """The `runs` of some rules, looked up by the program."""
+
+    def __init__(self, rules: Iterable[Rule]) -> None:
+        ways = [(way.command.split()[0], way, rule) for rule in rules for way in rule.detect.runs]
+        self._programs = {name for names, _, _ in ways for name in names.split("|")}
+        self._of = functools.lru_cache(maxsize=1024)(
+            lambda program: [(way, rule) for names, way, rule in ways if is_one_of(program, names)]
+        )
+
+    def hit_by(self, line: ShellLine) -> Iterator[list[Rule]]:
+        """For each command. Of a line that is no valid shell, the pieces count."""
+        pieces = (salvage(it, line.cwd, line.home, self._programs) for it in line.script.unread)
+        for usage in map(usage_of, chain(line.script.all_commands, *pieces)):
+            yield [rule for way, rule in self._of(usage.program) if _matches(way, usage, line)]
 
 
-def matches(way: Runs, usage: Usage, line: ShellLine) -> bool:
+def _matches(way: Runs, usage: Usage, line: ShellLine) -> bool:
     used = usage.runs(way.command)
     if used is None or usage.is_rehearsal:
         return False
     command = used.command
     texts = (
         (way.operand, used.texts),
-        (way.input, [" ".join((*command.argv[1:], command.stdin))]),
+        (way.input, [" ".join((*command.argv[1:], command.stdin))] if way.input else []),
         (way.output, [word.text for word in command.redirects]),
     )
+    places = ((way.path, used.operands), (way.target, used.operands[-1:]))
     return (
         all(used.has(*names.split("|")) for names in way.options)
         and not any(used.has(*names.split("|")) for names in way.without)
         and all(any(occurs(regex, text) for text in among) for regex, among in texts if regex)
-        and (not way.path or _reaches_any(used.operands, command.cwd, way.path, line))
+        and all(_reaches_any(words, command.cwd, paths, line) for paths, words in places if paths)
     )
 
 
@@ -80,7 +93,7 @@ def _reaches(target: list[str], place: list[str]) -> bool:
 
 
 def _same_name(given: str, wanted: str) -> bool:
-    is_hidden = wanted.startswith(".") and not given.startswith(".")
+    is_hidden = wanted.startswith(".") and not given.startswith((".", "**"))
     return (
         given == wanted
         or fnmatchcase(given, wanted)

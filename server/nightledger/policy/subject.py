@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from nightledger.policy.rules import Use
-from nightledger.shell import Script
+
+if TYPE_CHECKING:
+    from nightledger.shell import Script
 
 # The start and end of a match, in characters.
 TextSpan = tuple[int, int]
@@ -27,7 +29,7 @@ class Location(NamedTuple):
 class ShellLine(NamedTuple):
     """A command line that starts in `cwd`, with the folders that a rule's `path` may start at."""
 
-    script: Script
+    script: "Script"
     cwd: str
     home: str
     root: str

@@ -122,9 +122,7 @@ class RuleChecker:
         from nightledger.policy.detection import BUDGET_SECONDS
         from nightledger.policy.ruling import rule_on
 
-        root, repository = str(self._project.root), self._project.repository
-        locator = Locator(root, self._home, str(repository.common_dir) if repository else None)
-        subjects = subjects_of(event, locator, event.cwd or root)
+        subjects = subjects_of(event, self._locator, event.cwd or str(self._project.root))
         deadline, found = time.monotonic() + BUDGET_SECONDS, {}
         for subject in subjects:
             for detection in self._detectors.run(subject, deadline - time.monotonic()):
@@ -139,6 +137,11 @@ class RuleChecker:
         from nightledger.policy.detection import Detectors
 
         return Detectors(self.book, self._home)
+
+    @functools.cached_property
+    def _locator(self) -> Locator:
+        root, repository = str(self._project.root), self._project.repository
+        return Locator(root, self._home, str(repository.common_dir) if repository else None)
 
     def _store(self, original: str) -> str:
         from nightledger.policy.placeholders import Placeholders

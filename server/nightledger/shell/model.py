@@ -18,13 +18,15 @@ class Word:
     """One argument. It is literal when the shell passes exactly `text`.
 
     `expanded` says that part of it came from a variable that the same line had set. A word that is
-    not literal may have a `pattern`: all that it can stand for, with braces and wildcards.
+    not literal may have a `pattern`: all that it can stand for, with braces and wildcards. `prints`
+    is what `$(…)` or `<(…)` is sure to print.
     """
 
     text: str
     literal: bool = True
     expanded: bool = field(default=False, compare=False)
     pattern: str | None = field(default=None, compare=False)
+    prints: str = field(default="", compare=False)
 
     @property
     def choices(self) -> list[str]:
@@ -91,6 +93,14 @@ class Command:
     @property
     def detaches(self) -> bool:
         return self.then == "&" or any(w.text in ("nohup", "setsid") for w in self.words[:1])
+
+    @property
+    def prints(self) -> str:
+        """What it is sure to print."""
+        if self.program in ("echo", "printf"):
+            texts = (text for text in self.argv[1:] if text not in ("-n", "-e", "%s", "%s\\n"))
+            return " ".join(texts).replace("\\n", "\n")
+        return self.stdin if self.argv == ("cat",) else ""
 
     def resolve(self, word: Word) -> str | None:
         """The absolute path that a word names, if it is known."""

@@ -5,8 +5,9 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
-from ast_grep_py import SgNode, SgRoot
+from ast_grep_py import SgNode
 
+from nightledger.shell.here_documents import are_bodies, shortened, tree_of
 from nightledger.shell.inner import SHELLS, with_inner
 from nightledger.shell.model import Command, Script, Word
 
@@ -44,7 +45,11 @@ _ENCLOSURES = frozenset(
     }
 )
 _UNQUOTED_PATTERN = re.compile(r"(?<!\\)[*?\[{]|^~")
-_VARIABLE = re.compile(r"\$\{?(\w+)(?::?[-?][^{}]*)?\}?")
+_PIECE_START = (
+    r"[;&|(\n][ \t]{0,80}(?:(?:sudo|if|then|do|else|time|env|eval|!|\{) ){0,3}(?:/[\w/]{1,40}/)?"
+)
+_MAKES_FOLDER = re.compile(r"mktemp -d( -t \S+)?")
+_VARIABLE = re.compile(r"\$\{?(\w+)(?::?[-?][^{}]*|%/)?\}?")
 
 
 def parse(
@@ -67,9 +72,8 @@ def parse(
 def salvage(text: str, cwd: str | None, home: str, programs: Iterable[str]) -> Iterator[Command]:
     """From a text that cannot be parsed whole, the pieces that start with one of the programs."""
     names = "|".join(re.escape(name.rstrip("*")) for name in ("cd", *programs) if name[0] != "*")
-    start = r"[;&|(\n][ \t]{0,80}(?:(?:sudo|then|do|else) )?"
     seen = set()
-    for piece in re.finditer(rf"{start}((?:{names})\b[^;&|)\n]{{0,1000}})", f"\n{text}"):
+    for piece in re.finditer(rf"{_PIECE_START}((?:{names})\b[^;&|)\n]{{0,1000}})", f"\n{text}"):
         if (piece[1], cwd) in seen and not piece[1].startswith("cd"):
             continue
         seen.add((piece[1], cwd))
@@ -142,22 +146,29 @@ class _Reader:
         self.unread: list[str] = []
         self._top_of, self._home = top_of, home
         self._enclosures = 0
+        self._bodies: dict[str, str] = {}
         self._steps, self._marks = _Allowance(MAX_STEPS), _Allowance(MAX_MARKS)
         self._words, self._characters = _Allowance(MAX_WORDS), _Allowance(MAX_EXPANDED_CHARS)
 
     def commands_of(self, text: str, cwd: str | None) -> tuple[Command, ...]:
-        if len(text) > MAX_COMMAND_CHARS:
-            raise _OverLimitError
         self.commands = []
         self._read(text, _Shell(cwd), 0)
         return tuple(self.commands)
 
     def _read(self, text: str, shell: _Shell, depth: int) -> None:
-        self._marks.spend(sum(map(text.count, _MARKS)))
-        root = SgRoot(text.encode(errors="replace").decode(), "bash").root()
+        outer, (short, self._bodies) = self._bodies, shortened(text)
+        if not are_bodies(root := self._tree(short), self._bodies):
+            root, self._bodies = self._tree(text), {}
         if root.kind() == "ERROR" or root.find(kind="ERROR"):
             self.unread.append(text)
         self._visit(root, shell, depth)
+        self._bodies = outer
+
+    def _tree(self, text: str) -> SgNode:
+        if len(text) > MAX_COMMAND_CHARS:
+            raise _OverLimitError
+        self._marks.spend(sum(map(text.count, _MARKS)))
+        return tree_of(text)
 
     def _visit(self, node: SgNode, shell: _Shell, depth: int) -> None:
         if depth > MAX_DEPTH:
@@ -202,7 +213,7 @@ class _Reader:
             elif child.kind().endswith("_redirect"):
                 redirects.append(child)
             else:
-                words.append(self._word(child, shell, depth + 1))
+                words += _split(self._word(child, shell, depth + 1), child)
         command = Command(
             tuple(words),
             shell.cwd,
@@ -224,7 +235,7 @@ class _Reader:
         for redirect in redirects:
             self._visit(redirect, shell, depth + 1)
         if command.program in ("cd", "pushd", "popd"):
-            shell.change_folder(command, self._home)
+            shell.change_folder(command, self._value("HOME", shell))
         elif command.program == "set":
             shell.set_options(command.argv[1:])
 
@@ -258,7 +269,7 @@ class _Reader:
                 text = child.text() if child.kind() == "heredoc_body" else text
                 self._visit(child, shell, depth + 1)
         if owner >= 0:
-            self.commands[owner] = replace(self.commands[owner], stdin=text)
+            self.commands[owner] = replace(self.commands[owner], stdin=self._bodies.get(text, text))
 
     def _loop_variable(self, loop: SgNode, name: str, shell: _Shell) -> Word:
         plain = (node for node in loop.field_children("value") if "(" not in node.text())
@@ -280,7 +291,8 @@ class _Reader:
     def _expanded(self, node: SgNode, shell: _Shell, depth: int) -> Word:
         kind, text = node.kind(), node.text()
         if kind in _WORD_PARTS:
-            return _plain_word(kind, text, self._home)
+            word = _plain_word(kind, text)
+            return self._from_home(word, shell) if kind == "word" and text[:1] == "~" else word
         if kind in ("command_name", "concatenation", "string"):
             parts = (child for child in node.children() if child.kind() != '"')
             return _joined(self._word(part, shell, depth + 1) for part in parts)
@@ -294,9 +306,24 @@ class _Reader:
                 return Word(text, literal=False, pattern=value)
         earlier = len(self.commands)
         self._visit(node, shell, depth + 1)
-        if kind == "command_substitution" and (folder := self._printed(self.commands[earlier:])):
+        if kind not in _SUBSHELLS or len(self.commands) != earlier + 1 or self.commands[-1].stdout:
+            return Word(text, literal=False)
+        only = self.commands[-1]
+        if kind == "process_substitution":
+            return Word(text, literal=False, prints=only.prints)
+        if folder := self._printed_folder(only):
             return Word(folder)
-        return Word(text, literal=False)
+        return Word(text, literal=False, pattern=_printed_names(only), prints=only.prints)
+
+    def _from_home(self, word: Word, shell: _Shell) -> Word:
+        """`~`, `~+`, `~-` and `~user`. Another user's home is taken to lie beside this one."""
+        user, slash, rest = word.text[1:].partition("/")
+        if variable := {"": "HOME", "+": "PWD", "-": "OLDPWD"}.get(user):
+            folder = self._value(variable, shell)
+        else:
+            homes = posixpath.dirname(self._home or "").rstrip("/") or "/home"
+            folder = "/root" if user == "root" else f"{homes}/{user}"
+        return replace(word, pattern=folder and folder + slash + rest)
 
     def _value(self, name: str, shell: _Shell) -> str | None:
         """What a variable most likely holds, as a pattern."""
@@ -308,9 +335,9 @@ class _Reader:
         known = {"HOME": self._home, "USER": user, "PWD": shell.cwd, "OLDPWD": shell.previous}
         return known.get(name)
 
-    def _printed(self, commands: list[Command]) -> str | None:
-        """The folder that the commands of a substitution print, where that is certain."""
-        if len(commands) != 1 or (only := commands[0]).stdout or not only.cwd:
+    def _printed_folder(self, only: Command) -> str | None:
+        """The folder that the one command of a substitution prints, where that is certain."""
+        if not only.cwd:
             return None
         if only.argv == ("git", "rev-parse", "--show-toplevel"):
             return None if any("GIT_" in name for name, _ in only.env) else self._top_of(only.cwd)
@@ -319,7 +346,26 @@ class _Reader:
         return only.cwd if only.argv in (("pwd",), ("pwd", "-P"), ("realpath", ".")) else None
 
 
-def _plain_word(kind: str, text: str, home: str | None) -> Word:
+def _printed_names(only: Command) -> str | None:
+    """A pattern for the paths that the one command of a substitution most likely prints."""
+    line = " ".join(only.argv)
+    if re.fullmatch(r"ls( -[aA1]+)?", line):
+        return "*"
+    if re.fullmatch(r"git rev-parse --(git|git-common|absolute-git)-dir", line):
+        return ".git"
+    if re.fullmatch(r"(realpath|readlink -f) [^-\s]\S*", line):
+        return only.folder_named(only.unwrapped[-1])
+    return "/tmp/tmp.XXXXXXXXXX" if _MAKES_FOLDER.fullmatch(line) else None
+
+
+def _split(word: Word, node: SgNode) -> list[Word]:
+    """The shell splits the value of a variable that stands without quotes."""
+    if not (word.expanded and word.literal and node.text().startswith("$")):
+        return [word]
+    return [Word(text, expanded=True) for text in word.text.split()[:MAX_EXPORTS]] or [word]
+
+
+def _plain_word(kind: str, text: str) -> Word:
     if kind == "raw_string":
         return Word(text[1:-1])
     if kind == "ansi_c_string":
@@ -329,13 +375,13 @@ def _plain_word(kind: str, text: str, home: str | None) -> Word:
     plain = re.sub(r"\\(.)", r"\1", text)
     if not _UNQUOTED_PATTERN.search(text):
         return Word(plain)
-    if text.partition("/")[0] == "~":
-        return Word(plain, literal=False, pattern=home and home + plain[1:])
     return Word(plain, literal=False, pattern=plain)
 
 
 def _joined(parts: Iterable[Word]) -> Word:
     words = list(parts)
+    if len(words) == 1:
+        return words[0]
     text = "".join(word.text for word in words)
     expanded = any(word.expanded for word in words)
     if all(word.literal for word in words):
@@ -348,6 +394,6 @@ def _joined(parts: Iterable[Word]) -> Word:
 def _inline_script(command: Command) -> str | None:
     """The text that `bash -c TEXT` runs."""
     words = command.unwrapped
-    if len(words) == 3 and words[0].text in SHELLS and re.fullmatch(r"-\w*c", words[1].text):
+    if len(words) == 3 and words[0].text in SHELLS and re.fullmatch(r"-[^\Wn]*c", words[1].text):
         return words[2].text if words[2].literal else None
     return None

@@ -34,6 +34,7 @@ _TAKES_VALUE = _table(
         "kubectl|oc": "-n --namespace --context --kubeconfig -f -l -o -s -v -c",
         "grep|egrep|fgrep|rg|ag": "-e --regexp -f --file -m -A -B -C --include --exclude"
         " --exclude-dir -g --glob",
+        "rsync": "-e --rsh -f --filter --exclude --include --exclude-from --include-from",
         "rm|chmod|chown|chgrp": "",
     }
 )
@@ -53,6 +54,7 @@ _ALSO_REHEARSAL = _table(
         "apt|apt-get": "-s --simulate",
         "ansible|ansible-playbook": "--check -C --syntax-check --list-hosts",
         "shutdown": "-c -k --show",
+        "aws": "--generate-cli-skeleton",
         "goreleaser": "--snapshot",
     }
 )
@@ -74,13 +76,11 @@ class Usage:
     def runs(self, name: str) -> "Usage | None":
         """If it is `name`, such as `git stash drop|clear`: itself, with the operands after that."""
         program, *subcommands = name.split()
-        if not _is_one_of(self.program[:_MAX_NAME_CHARS], program):
+        if not is_one_of(self.program, program):
             return None
         at = 0
         for wanted in subcommands:
-            while at < len(self.operands) and not _is_one_of(
-                self.operands[at].text[:_MAX_NAME_CHARS], wanted
-            ):
+            while at < len(self.operands) and not is_one_of(self.operands[at].text, wanted):
                 if at not in self.doubtful:
                     return None
                 at += 1
@@ -111,7 +111,8 @@ class Usage:
         if self.program in _ABBREVIATES and self.program != "git":
             # On macOS, an option after an operand is a file's name.
             return not self.operands
-        asks = self.command.argv[-1:] == ("-h",) and self.program not in ("shutdown", "halt")
+        help_word = {"aws": "help", "shutdown": None, "halt": None}.get(self.program, "-h")
+        asks = self.command.argv[-1:] == (help_word,)
         name = " ".join(["git", *self.texts[:1]]) if self.program == "git" else self.program
         return asks or self.has(*_REHEARSAL, *_ALSO_REHEARSAL.get(name, ()))
 
@@ -169,6 +170,11 @@ def _options_in(
             yield f"-{letter}", text[at:] or None
             return
         yield f"-{letter}", "" if text[at:] else None
+
+
+def is_one_of(text: str, names: str) -> bool:
+    """`names` is such as `rm|mkfs*`."""
+    return _is_one_of(text[:_MAX_NAME_CHARS], names)
 
 
 @lru_cache(maxsize=8192)

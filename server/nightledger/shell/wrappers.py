@@ -22,6 +22,10 @@ _WRAPPERS: dict[tuple[str, ...], frozenset[str]] = {
         "env": "-u --unset -C --chdir",
         "sudo": "-u -g -p -C -D -R -T -U --user --group",
         "doas": "-u",
+        "pkexec": "--user",
+        "unbuffer": "",
+        "strace": "-e -o -p -s",
+        "wsl": "-d -u --distribution --user --cd",
         "timeout": "-s -k --signal --kill-after",
         "uv run": "--with --python -p --extra --group --package --project --env-file"
         " --directory --with-requirements --with-editable",

@@ -1,4 +1,5 @@
-# Tokens are known by their vendors' prefixes. Previews in the ledger are redacted with these too.
+# A vendor's token is known by its form, and any other by where it stands. Previews in the ledger and
+# `secret-added` use these rules too.
 version: 1
 description: Access tokens, keys and passwords, known by their form or by where they stand
 rules:
@@ -35,7 +36,13 @@ rules:
     severity: high
   - id: anthropic-key
     detect:
-      regex: 'sk-ant-[a-z]+\d\d-[\w-]{32,}'
+      regex: 'sk-ant-[a-z]+\d\d-[\w-]{93}AA\b'
+      unless: *sample
+    action: redact
+    severity: high
+  - id: apify-token
+    detect:
+      regex: '\bapify_api_[A-Za-z0-9]{36}'
       unless: *sample
     action: redact
     severity: high
@@ -48,7 +55,7 @@ rules:
     severity: high
   - id: atlassian-token
     detect:
-      regex: 'ATATT3[\w=-]{100,}'
+      regex: 'AT[AC]TT3[\w=-]{100,}|\bATBB[A-Za-z0-9]{24}[0-9A-F]{8}\b'
       unless: *sample
     action: redact
     severity: high
@@ -70,15 +77,40 @@ rules:
       unless: *sample
     action: redact
     severity: high
+  - id: aws-session-token
+    detect:
+      regex: '\b(?:IQoJb3JpZ2lu|FwoGZXIvYXdz|FQoGZXIvYXdz)[A-Za-z0-9+/]{100,}={0,2}'
+      unless: *sample
+    action: redact
+    severity: high
   - id: azure-client-secret
     detect:
-      regex: '(?:^|[^\w~.-])(?P<secret>[\w~.-]{3}[78]Q~[\w~.-]{31,34})(?:$|[^\w~.-])'
+      regex: '(?:^|[^\w~.-])(?P<secret>[\w~.-]{3}\dQ~[\w~.-]{31,34})(?:$|[^\w~.-])'
+      unless: *sample
+    action: redact
+    severity: high
+  - id: azure-key
+    detect:
+      regex: '\b[A-Za-z0-9]{52}JQQJ9[9DH][A-Za-z0-9]{26}(?:[A-Za-z0-9]{2}==)?|\b[A-Za-z0-9]{76}AZDO[A-Za-z0-9]{4}\b'
+      unless: *sample
+    action: redact
+    severity: high
+  - id: azure-signature
+    detect:
+      regex: '\bsv=20\d\d-\d\d-\d\d&[^\s"'']{0,300}?\bsig=(?P<secret>[\w%+/=]{40,})'
       unless: *sample
     action: redact
     severity: high
   - id: azure-storage-key
     detect:
-      regex: 'AccountKey=(?P<secret>[A-Za-z0-9+/]{86}==)'
+      regex: '(?:Account|SharedAccess)Key=(?P<secret>[A-Za-z0-9+/]{86}==|[A-Za-z0-9+/]{43}=)'
+      # Those two start the published keys of Azure's emulators.
+      unless: '(?i)x{8}|=Eby8vdM0|=C2y6yDjf'
+    action: redact
+    severity: high
+  - id: braintree-token
+    detect:
+      regex: 'access_token\$production\$[0-9a-z]{16}\$[0-9a-f]{32}'
       unless: *sample
     action: redact
     severity: high
@@ -112,6 +144,12 @@ rules:
       unless: *sample
     action: redact
     severity: high
+  - id: contentful-token
+    detect:
+      regex: '\bCFPAT-[\w-]{43}'
+      unless: *sample
+    action: redact
+    severity: high
   - id: crates-io-token
     detect:
       regex: '\bcio[A-Za-z0-9]{32}\b'
@@ -131,6 +169,13 @@ rules:
       unless: *sample
     action: redact
     severity: high
+  - id: discord-bot-token
+    detect:
+      regex: '\b[MNO][DTjz][\w-]{22,26}\.[\w-]{6}\.[\w-]{27,38}\b'
+      unless: *sample
+      random: true
+    action: redact
+    severity: high
   - id: discord-webhook
     detect:
       regex: 'discord(?:app)?\.com/api/webhooks/\d+/[\w-]{30,}'
@@ -145,7 +190,7 @@ rules:
     severity: high
   - id: doppler-token
     detect:
-      regex: 'dp\.(?:pt|st|sa|ct)\.(?:[\w-]{1,35}\.)?[A-Za-z0-9]{40,}'
+      regex: 'dp\.(?:pt|st|sa|said|ct|scim|audit)\.(?:[\w-]{1,35}\.)?[A-Za-z0-9]{40,}'
       unless: *sample
     action: redact
     severity: high
@@ -156,9 +201,21 @@ rules:
       random: true
     action: redact
     severity: high
+  - id: duffel-token
+    detect:
+      regex: '\bduffel_(?:live|test)_[\w=-]{43}'
+      unless: *sample
+    action: redact
+    severity: high
   - id: dynatrace-token
     detect:
       regex: 'dt0[cs]\d\d\.[A-Za-z0-9]{8,24}\.[A-Za-z0-9]{64}'
+      unless: *sample
+    action: redact
+    severity: high
+  - id: easypost-key
+    detect:
+      regex: '\bEZ[AT]K[A-Za-z0-9]{54}\b'
       unless: *sample
     action: redact
     severity: high
@@ -175,9 +232,21 @@ rules:
       unless: *sample
     action: redact
     severity: high
+  - id: flutterwave-key
+    detect:
+      regex: '\bFLWSECK(?:_TEST)?-?[0-9a-f]{12,32}(?:-\w+)*'
+      unless: *sample
+    action: redact
+    severity: high
   - id: fly-token
     detect:
       regex: '\bfo1_[\w-]{43}|\bfm(?:1[ar]|2)_[A-Za-z0-9+/]{100,}={0,3}'
+      unless: *sample
+    action: redact
+    severity: high
+  - id: frame-io-token
+    detect:
+      regex: '\bfio-u-[\w=-]{64}'
       unless: *sample
     action: redact
     severity: high
@@ -189,19 +258,19 @@ rules:
     severity: high
   - id: github-token
     detect:
-      regex: 'gh[pousr]_[A-Za-z0-9]{30,}'
+      regex: 'gh[pousr]_[A-Za-z0-9]{30,}|ghs_\d+_eyJ[\w-]+\.[\w-]+\.[\w-]+'
       unless: *sample
     action: redact
     severity: high
   - id: gitlab-token
     detect:
-      regex: 'gl(?:pat|dt|rt|ptt|cbt|ft|ffct|imt|agent|oas|soat)-[\w-]{20,}(?:(?:\.\w{2})?\.\w{9})?|GR1348941[\w-]{20,}'
+      regex: 'gl(?:pat|dt|rtr?|ptt|cbt|ft|ffct|imt|agent|oas|soat|wt)-[\w-]{20,}(?:(?:\.\w{2})?\.\w{9})?|GR1348941[\w-]{20}\b'
       unless: *sample
     action: redact
     severity: high
   - id: google-api-key
     detect:
-      regex: 'AIza[\w-]{35,}'
+      regex: '\bAIza[\w-]{35}\b|\bAIza[\w-]{34}-|\bAQ\.Ab8[\w-]{45,}'
       unless: '(?i)x{8}|a{16}'
     action: redact
     severity: high
@@ -213,7 +282,7 @@ rules:
     severity: high
   - id: google-oauth-token
     detect:
-      regex: 'ya29\.[\w.-]{30,}'
+      regex: 'ya29\.[\w.-]{30,}|\b1//0[\w-]{60,}'
       unless: *sample
     action: redact
     severity: high
@@ -221,11 +290,18 @@ rules:
     detect:
       regex: 'glsa_[A-Za-z0-9]{32}_[0-9a-fA-F]{8}|glc_[A-Za-z0-9+/]{32,}={0,2}|eyJrIjoi[A-Za-z0-9+/]{60,}={0,2}'
       unless: *sample
+      random: true
     action: redact
     severity: high
   - id: groq-key
     detect:
       regex: '\bgsk_[A-Za-z0-9]{48,}'
+      unless: *sample
+    action: redact
+    severity: high
+  - id: harness-key
+    detect:
+      regex: '\b[ps]at\.[\w-]{22}\.[A-Za-z0-9]{24}\.[A-Za-z0-9]{20}\b'
       unless: *sample
     action: redact
     severity: high
@@ -245,6 +321,12 @@ rules:
     detect:
       regex: '\b(?:hf|api_org)_[A-Za-z0-9]{34,}'
       unless: '(?i)x{16}|(?-i:_(?:[a-z]+|[a-z]+(?:[A-Z][a-z]{2,})+)$)'
+    action: redact
+    severity: high
+  - id: intra42-secret
+    detect:
+      regex: '\bs-s4t2(?:ud|af)-[0-9a-f]{64}\b'
+      unless: *sample
     action: redact
     severity: high
   - id: langsmith-key
@@ -277,6 +359,19 @@ rules:
       unless: *sample
     action: redact
     severity: high
+  - id: mongodb-atlas-secret
+    detect:
+      regex: '\bmdb_sa_sk_[\w-]{40}'
+      unless: *sample
+    action: redact
+    severity: high
+  - id: neon-key
+    detect:
+      regex: '\bnapi_[a-z0-9]{64}\b|\bnpg_[A-Za-z0-9]{12}\b'
+      unless: *sample
+      random: true
+    action: redact
+    severity: high
   - id: netlify-token
     detect:
       regex: '\bnf[pcoub]_[A-Za-z0-9]{36}\b'
@@ -291,8 +386,9 @@ rules:
     severity: high
   - id: notion-token
     detect:
-      regex: '\bntn_[A-Za-z0-9]{40,}'
+      regex: '\bntn_[A-Za-z0-9]{40,50}\b|\bsecret_[A-Za-z0-9]{43}\b'
       unless: *sample
+      random: true
     action: redact
     severity: high
   - id: npm-token
@@ -305,6 +401,25 @@ rules:
     detect:
       regex: '\boy2[a-z0-9]{43}\b'
       unless: *sample
+    action: redact
+    severity: high
+  - id: nuget-password
+    detect:
+      regex: 'key="ClearTextPassword"\s+value="(?P<secret>[^"%$<{#\[][^"]{7,})"'
+      unless: '(?i)x{8}|\*{4}|="(?:your|my|_)|placeholder|_(?:token|pat|password)"'
+    action: redact
+    severity: high
+  - id: nvidia-key
+    detect:
+      regex: '\bnvapi-[\w-]{64}'
+      unless: *sample
+    action: redact
+    severity: high
+  - id: octopus-key
+    detect:
+      regex: '\bAPI-[A-Z0-9]{26,34}\b'
+      unless: '-[0-9A-F]+$'
+      random: true
     action: redact
     severity: high
   - id: openai-key
@@ -331,9 +446,21 @@ rules:
       unless: *sample
     action: redact
     severity: high
+  - id: pinecone-key
+    detect:
+      regex: '\bpcsk_[A-Za-z0-9]{5,6}_[A-Za-z0-9]{60,}'
+      unless: *sample
+    action: redact
+    severity: high
   - id: planetscale-token
     detect:
       regex: 'pscale_(?:tkn|pw|oauth)_[\w.=-]{32,}'
+      unless: *sample
+    action: redact
+    severity: high
+  - id: posthog-key
+    detect:
+      regex: '\bphx_[A-Za-z0-9]{43,}'
       unless: *sample
     action: redact
     severity: high
@@ -361,15 +488,41 @@ rules:
       unless: *sample
     action: redact
     severity: high
+  - id: readme-key
+    detect:
+      regex: '\brdme_[a-z0-9]{70}'
+      unless: *sample
+    action: redact
+    severity: high
+  - id: render-key
+    detect:
+      regex: '\brnd_[A-Za-z0-9]{28}\b'
+      unless: *sample
+      random: true
+    action: redact
+    severity: high
   - id: replicate-token
     detect:
       regex: '\br8_[A-Za-z0-9]{37}\b'
       unless: *sample
     action: redact
     severity: high
+  - id: resend-key
+    detect:
+      regex: '\bre_[A-Za-z0-9]{8}_[A-Za-z0-9]{24}\b'
+      unless: *sample
+      random: true
+    action: redact
+    severity: high
   - id: rubygems-key
     detect:
       regex: 'rubygems_[0-9a-f]{48}'
+      unless: *sample
+    action: redact
+    severity: high
+  - id: salesforce-token
+    detect:
+      regex: '\b00D[A-Za-z0-9]{12}![\w.]{90,}'
       unless: *sample
     action: redact
     severity: high
@@ -381,13 +534,25 @@ rules:
     severity: high
   - id: sentry-token
     detect:
-      regex: 'sntry[uai]_[0-9A-Za-z]{32,}|sntrys_[\w+/=-]{40,}'
+      regex: '(?P<secret>sntry[uaim]_[0-9a-f]{64}|sntrys_eyJ[A-Za-z0-9+/]{20,}={0,2}_[A-Za-z0-9+/]{43})(?:$|[^A-Za-z0-9])'
       unless: '(?i)x{8}|a{16}'
+    action: redact
+    severity: high
+  - id: shippo-token
+    detect:
+      regex: '\bshippo_(?:live|test)_[0-9a-fA-F]{40}'
+      unless: *sample
     action: redact
     severity: high
   - id: shopify-token
     detect:
       regex: 'shp(?:at|ca|pa|ss)_[0-9a-fA-F]{32}'
+      unless: *sample
+    action: redact
+    severity: high
+  - id: sidekiq-license
+    detect:
+      regex: '(?i)contribsys(?:__|\.)com\b["'']?[ :=]{1,4}["'']?(?P<secret>[0-9a-f]{8}:[0-9a-f]{8})\b'
       unless: *sample
     action: redact
     severity: high
@@ -399,7 +564,13 @@ rules:
     severity: high
   - id: slack-webhook
     detect:
-      regex: 'hooks\.slack\.com/(?:services|workflows|triggers)/T\w+/(?:\w+/){1,2}\w{20,}'
+      regex: 'hooks\.slack\.com/(?:services|workflows|triggers)/[\w/]{36,}'
+      unless: *sample
+    action: redact
+    severity: high
+  - id: sonar-login
+    detect:
+      regex: '(?i)sonar[._]?(?:login|token)["'']?[ :?=]{1,6}["'']?(?P<secret>[a-z0-9]{40})\b'
       unless: *sample
     action: redact
     severity: high
@@ -412,7 +583,7 @@ rules:
   - id: sourcegraph-token
     detect:
       regex: '\bsgp_(?:(?:[0-9a-fA-F]{16}|local)_)?[0-9a-fA-F]{40}\b'
-      unless: *sample
+      unless: '(?i)x{8}|0{12}|a{12}'
     action: redact
     severity: high
   - id: square-token
@@ -433,6 +604,12 @@ rules:
       unless: *sample
     action: redact
     severity: high
+  - id: sumo-logic-id
+    detect:
+      regex: '(?i:sumo\w{0,6}\.?access_?id)["'']?[ :=]{1,20}["'']?(?P<secret>su[A-Za-z0-9]{12})\b'
+      unless: *sample
+    action: redact
+    severity: high
   - id: supabase-key
     detect:
       regex: '\bsbp_[0-9a-f]{40}|\bsb_secret_[\w-]{31,}'
@@ -442,6 +619,12 @@ rules:
   - id: tailscale-key
     detect:
       regex: 'tskey-[a-z]+-[A-Za-z0-9]+-[A-Za-z0-9]{20,}'
+      unless: *sample
+    action: redact
+    severity: high
+  - id: tavily-key
+    detect:
+      regex: '\btvly-(?:dev-|prod-)?[A-Za-z0-9]{32}\b'
       unless: *sample
     action: redact
     severity: high
@@ -469,9 +652,21 @@ rules:
       unless: *sample
     action: redact
     severity: high
+  - id: twitch-stream-key
+    detect:
+      regex: '\blive_\d{6,12}_[A-Za-z0-9]{30}\b'
+      unless: *sample
+    action: redact
+    severity: high
+  - id: typeform-token
+    detect:
+      regex: '\btfp_[\w.=-]{59}'
+      unless: *sample
+    action: redact
+    severity: high
   - id: vault-token
     detect:
-      regex: '\bhv[sb]\.(?:[A-Za-z0-9]{24}\b|[\w-]{80,})'
+      regex: '\bhv[sbr]\.(?:[A-Za-z0-9]{24}\b|[\w-]{80,})'
       unless: *sample
     action: redact
     severity: high
@@ -481,15 +676,34 @@ rules:
       unless: *sample
     action: redact
     severity: high
+  - id: weights-and-biases-key
+    detect:
+      regex: '\bwandb_v1_\w{77}'
+      unless: *sample
+    action: redact
+    severity: high
   - id: xai-key
     detect:
       regex: '\bxai-[A-Za-z0-9]{80}'
       unless: *sample
     action: redact
     severity: high
+  - id: yandex-cloud-key
+    detect:
+      regex: '\bAQVN[\w-]{35,38}\b|\bt1\.9[\w-]{60,}={0,2}\.[\w-]{86}'
+      unless: *sample
+      random: true
+    action: redact
+    severity: high
+  - id: zapier-webhook
+    detect:
+      regex: 'hooks\.zapier\.com/hooks/catch/\d{5,}/\w{6,}'
+      unless: '/12345|(?i)x{6}'
+    action: redact
+    severity: high
   - id: database-password
     detect:
-      regex: '\b(?:postgres(?:ql)?|mysql|mariadb|mongodb|rediss?|amqps?)(?:\+\w+)?://[^\s/:@]*:(?P<secret>[^\s/@''"$<{%*][^\s/@''"]{7,})@[\w.-]+'
+      regex: '\b(?:postgres(?:ql)?|mysql|mariadb|mongodb|rediss?|amqps?|mssql|sqlserver|clickhouse|neo4j)(?:\+\w+)?://[^\s/:@]*:(?P<secret>[^\s/@''"$<{%*][^\s/''",]{7,})@[\w.-]+'
       unless: '(?i)@(?:[\w-]+|127\.0\.0\.1|.*\.example(?:\.\w+)?|example\.\w+)$|:\w*(?:password|changeme)\w*@'
     action: redact
     severity: high
@@ -501,7 +715,19 @@ rules:
     severity: high
   - id: private-key
     detect:
-      regex: '-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:\s|\\[rn]|(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]*(?:\n|\\[rn]))*[A-Za-z0-9+/]{40}(?:[A-Za-z0-9+/=\s]|\\[rn])*(?:-----END [A-Z ]*-----)?'
+      regex: '-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:\s|\\[rn]|(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]*(?:\n|\\[rn]))*[A-Za-z0-9+/]{40}(?:[A-Za-z0-9+/=\s]|\\[rn])*(?:-----END [A-Z ]*-----)?|Private-Lines: \d+\s+(?:[A-Za-z0-9+/=]{4,64}\s+)+Private-MAC'
+    action: redact
+    severity: high
+  # The same two in base64.
+  - id: encoded-json-web-token
+    detect:
+      regex: '\bZXlK[A-Za-z0-9+/]{80,}={0,2}'
+      unless: *sample
+    action: redact
+    severity: high
+  - id: encoded-private-key
+    detect:
+      regex: '\bLS0tLS1CRUdJTi[A-Za-z0-9+/]{0,16}(?:UFJJVkFURSBLRVk|BSSVZBVEUgS0VZ|QUklWQVRFIEtFW)[A-Za-z0-9+/]{60,}={0,2}'
     action: redact
     severity: high
   # These have no form of their own. Their place gives them away, if they look made by a machine.
@@ -512,18 +738,55 @@ rules:
     action: redact
   - id: curl-password
     detect:
-      regex: '\bcurl\b(?:[^\n]|\\\n)*?\s(?:-u|--user)[ =]+["'']?[^\s:]*:["'']?(?P<secret>[^\s"''$<]{8,})'
+      regex: '\bcurl\b(?:[^\n]|\\\n)*?\s(?:-u|--user)[ =]+["'']?(?:[^\s:]*:["'']?)?(?P<secret>[^\s"''$<{:][^\s"'':]{7,})'
       random: true
     action: redact
   - id: authorization-header
     detect:
-      regex: '(?i)\bauthorization["'']?\s{0,3}[:=]\s{0,3}["'']?(?:(?:bearer|basic|(?:api-)?token) +)?(?P<secret>[\w.~+/-]{16,}=*)'
-      unless: *sample
+      regex: '(?i)\b(?:authorization["'']?\]?\s{0,3}[:=,]\s{0,3}["'']?(?:[a-z-]{3,12} +)?|bearer +)(?P<secret>[\w.~+/-]{11,}=*)'
+      # In base64, those are the users `user` and `Aladdin`.
+      unless: '(?i:x{8}|example)| dXNlcj| QWxhZGRpbj'
+      random: true
+    action: redact
+  - id: kubernetes-secret
+    detect:
+      regex: '\bkind: ["'']?[Ss]ecret["'']? *(?:\n|$)(?:.*\n){0,20}?\s*data: *\n(?:\s*#.*\n)*\s+[\w.-]+: *(?:[|>]-?\s+)?["'']?(?P<secret>[A-Za-z0-9+/]{10,}={0,2})["'']?(?:\s|$)'
+      # In base64: change, your, replace, placeholder, example, < and a certificate.
+      unless: &encoded_sample '\n---|[\s"''](?:Y2hhbmdl|Q0hBTkdF|eW91c|WU9VU|cmVwbGFjZ|UkVQTEFDR|cGxhY2Vob2xk|ZXhhbXBsZ|P[A-H]|LS0tLS1CRUdJTiBDRVJU)'
+      random: true
+    action: redact
+  - id: kubernetes-secret-as-printed
+    detect:
+      regex: '(?m)^ *data: *\n(?:\s*#.*\n)*\s+[\w.-]+: *(?:[|>]-?\s+)?["'']?(?P<secret>[A-Za-z0-9+/]{10,}={0,2})["'']?(?:\s|$)(?:.*\n){0,20}? *kind: ["'']?[Ss]ecret["'']? *(?:\n|$)'
+      unless: *encoded_sample
+      random: true
+    action: redact
+  - id: uuid-key
+    detect:
+      regex: '(?i)(?:heroku|hubspot|snyk|messagebird|postmark|launchdarkly|railway)[\w.-]{0,12}(?:key|token)["'']?[ :?=]{1,6}["''`]?(?P<secret>[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})\b'
+      unless: '(?i)0{8}|-e89b-12d3-'
+    action: redact
+  - id: prefixed-token
+    detect:
+      regex: '\b(?:[a-z0-9]{1,10}[_-])?(?:sk|[aps]at|tkn?|token|secret|apikey)[_-](?:[a-z0-9]{1,8}[_-]){0,2}[A-Za-z0-9]{16}[\w-]{4,}|\bsk-[\w-]{40,}'
+      unless: '(?i)x{8}|example|^(?:page|next|[cx]srf)'
       random: true
     action: redact
   - id: named-secret
     detect:
-      regex: '(?i)[\w-]*(?:secret|token|passw(?:or)?d|credentials?|(?:api|access|secret|private|signing|license|auth|encryption)[_.-]?key|(?-i:[A-Z]_KEY))(?:_?value)?\\?["'']?\]?[ \t]{0,20}(?:[:?]*=>?|:)[ \t]{0,3}\\?["''`]?(?P<secret>[\w+/~.=-]{16,})\(?'
-      unless: '(?i)x{8}|\.\.|\($|example|sample|dummy|fake|public|pub_?key|publishable|[cx]srf|(?:page|next|continuation|sync|cache|idempotency|site)[_-]?(?:token|key)|[=:"'' ]pk[._]|[=:] *\w+\.[\w.]*(?:key|token|secret)'
+      regex: '(?i)[\w-]*(?:secret|token|passw(?:or)?d|passphrase|[_.-]pass|[_.-]pwd|[_.-]auth|[_.-]pat|cred(?:ential)?s?|(?:api|app|access|account|admin|auth|client|consumer|encryption|license|master|preshared|private|secret|service|signing|subscription|unseal)[_. -]?key|(?-i:[A-Z]_KEY)|[?&]key)(?:[_. -]?(?:value|string|base|prod|live|v?\d{1,3}))?(?:\\?["'']?\]?(?::? ?(?:str|string))?[ \t]{0,20}(?:[:?.]*=>?|:)[ \t]{0,3}\\?["''`]?|["''], ?["'']|["'']?(?:,| \{)?\s{1,20}["'']?(?:value|default)["'']? ?[=:] ?["'']?|>\s{0,20})(?P<secret>[\w+/~.=-]{14,}(?::[\w-]{8,})?)\(?'
+      unless: '(?i)x{8}|\.\.|\($|example|sample|dummy|fake|mock|s3cr[e3]t|t0k[e3]n|insecure|public|pub_?key|publishable|[cx]srf|authenticity|requestverif|(?:page|next|continuation|sync|cache|idempotency|site|primary|foreign|partition)[_-]?(?:token|key)|[=:"'' ](?:pk[._]|0x(?:[0-9a-f]{40}|\w{0,31})$|sha\d+[:-]|arn:)|[=:] *\w+\.[\w.]*(?:key|token|secret)'
+      random: true
+    action: redact
+  - id: given-password
+    detect:
+      regex: '(?i)(?:\s--?[\w-]{0,30}(?:token|secret|password|api-?key) +["'']?|\blogin\s+\S+\s+password\s+|;\s*(?:password|pwd) ?= ?)(?P<secret>[^\s"'';$<{%\\/(\[-][^\s"'';(]{11,})'
+      unless: '(?i)x{8}|example|sample|dummy|fake|test|[cx]srf|(?:page|next|starting)-token|arn:|[ =](?:id=|\w+\.\w)'
+      random: true
+    action: redact
+  - id: quoted-password
+    detect:
+      regex: '(?i)(?:passw(?:or)?d|secret(?:_?key)?)["'']?(?:[ \t]{0,20}(?::?=>?|:)|\s+value=) ?["''](?P<secret>[^\s"''$<{%\\/(][^\s"''\\]{11,127})["'']'
+      unless: '(?i)x{8}|example|sample|dummy|fake|test|s3cr[e3]t|insecure|pbkdf2|[ =]["''](?:\^|\[|.*(?:\$\{|\{\{|p[a@4]ss))'
       random: true
     action: redact
