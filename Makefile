@@ -18,7 +18,7 @@ test: .venv/dev
 platforms: .venv/dev
 	.ci/install-rigs
 	$(PYTEST) -m heavy
-	NIGHTLEDGER_WATCHER=watchfiles $(BIN)/python -m tests.harness.folding_disk -n auto tests/scenarios
+	NIGHTLEDGER_TEST_AS_MAC=1 $(PYTEST) tests/scenarios
 
 lint: .venv/dev
 	$(BIN)/ruff check .

@@ -45,7 +45,7 @@ def make_project(
 
         def make(name: str | Path = "project") -> Project:
             project = stack.enter_context(contextlib.closing(Project(tmp_path / name, home)))
-            project.forks = request.path.parent.name not in ("cli", "e2e", "platforms")
+            project.forks = request.path.parent.name not in ("e2e", "platforms")
             return project
 
         yield make

@@ -15,8 +15,8 @@ pytestmark = pytest.mark.timeout(900)
 SABOTAGE = {
     "the agent was blocked": (
         "make_store_read_only",
-        "recorder/recorder.py",
-        "Recorder._spill = lambda *_: Reply(refusal='No.')",
+        "recorder/hook_recorder.py",
+        "HookRecorder._spill = lambda *_: Reply(refusal='No.')",
     ),
     "an event left no gap": (
         "make_store_read_only",

@@ -1,6 +1,6 @@
 """Runs `nightledger` or its recorder in a real process that is forked with its modules loaded.
 
-Loading them is most of their time. The tests in `cli/` and `e2e/` start the programs themselves.
+Loading them is most of their time. The tests in `e2e/` start the programs themselves.
 """
 
 import multiprocessing
