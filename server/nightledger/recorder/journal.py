@@ -144,10 +144,8 @@ class Journal:
         record = self.writer.append(Draft(kind=kind, facts=Facts(**facts), **fields))
         self._apply(record)
         self.finder.sources.save_memo()
-        if kind == Kind.SESSION_START:
-            self.contents.sync()
         if kind in _FLUSHED_AT_ONCE:
-            self.writer.sync()
+            self.sync()
         return record
 
     def texts(self, pending: NewFacts | None = None) -> TextKeeper:
