@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from nightledger.ledger.sources import Sources
+from nightledger.recorder import bystanders
 from tests.harness.project import APP, SEED
 
 pytestmark = pytest.mark.slow
@@ -117,28 +118,165 @@ def test_oversized_file_that_was_compressed_stays(project):
     assert kept(project) == {"src/big.gz": "source-gone"}
 
 
-@pytest.mark.parametrize(
-    "commands",
-    [
-        ["cp -p build/data src/new"],
-        ["tar -cf ../all.tar -C build data", "tar -xf ../all.tar -C src"],
-        ["rm -rf build && seq 3 | rev > src/new"],
-        ["echo agent > src/new; rm build/data"],
-        ["rm -r build", "seq 3 | rev > src/new"],
-        ["sleep 0.03; seq 3 > ../scratch", "sleep 0.03", "mv ../scratch src/new"],
-        ["sleep 0.03; seq 3 > build/out", "rev build/out > src/new; rm build/out"],
-        ["cp build/data src/new; touch build/data"],
-        ["echo 'see build/data' > src/new", "rm build/data"],
-        ["sed -i.bak s/Hello/Hi/ src/a.py"],
-        ["echo x >> src/a.py", "git stash -q", "git stash pop -q"],
-    ],
-)
-def test_the_agents_own_content_goes(project, commands):
-    own(project, "build/data")
-    worked(project, *commands)
+def test_the_agents_own_content_goes(project):
+    for name in "abcdef":
+        own(project, f"build/{name}/data", f"{name} {MINE}")
+    own(project, "../build.log")
+    project.seed(
+        {"make.sh": "rm -r build/f; mkdir build/f; seq 9 > build/f/data; seq 5 > src/made"}
+    )
+    worked(
+        project,
+        "cp -p build/a/data src/1",
+        "tar -cf ../all.tar -C build/a data",
+        "tar -xf ../all.tar -C src",
+        "cp build/a/data src/2; touch build/a/data",
+        "rm -rf build/b && seq 3 | rev > src/3",
+        "echo agent > src/4; rm build/c/data",
+        "rm -r build/d",
+        "echo 'see build/e/data' > src/5",
+        "rm build/e/data",
+        "sleep 0.03; seq 6 > ../scratch",
+        "sleep 0.03",
+        "mv ../scratch src/6",
+        "sleep 0.03; seq 7 > build/out",
+        "rev build/out > src/7; rm build/out",
+        "sh make.sh > ../build.log",
+        "sed -i.bak s/Hello/Hi/ src/a.py",
+        "gzip src/old.py",
+        "git stash -q",
+        "git stash pop -q",
+    )
 
     assert kept(project) == {}
     assert project.git("status", "--porcelain", "src") == ""
+
+
+def test_source_that_a_program_finds_by_itself_counts(project):
+    convert = "open('src/{}', 'w').write(open(f).read().upper()); os.remove(f)"
+    project.seed(
+        {
+            ".gitignore": f"{SEED['.gitignore']}*.dat\n",
+            "Makefile": "import:\n\tsh import.sh\n",
+            "import.sh": "cat ../a/* > src/a; rm ../a/*\n",
+            "job.json": '{"from": "../b/data"}',
+            "job.py": "import json, os\nf = json.load(open('job.json'))['from']\n"
+            + convert.format("b"),
+            "find.py": "import os, pathlib\n[f] = (pathlib.Path.cwd().parent / 'inbox').iterdir()\n"
+            + convert.format("c"),
+        }
+    )
+    project.sh("mkdir -p build/{1..110}; touch src/{1..110}.dat; ln -s ../../d/data src/link")
+    for path in ("../a/data", "../b/data", "../inbox/data", "../d/data"):
+        own(project, path)
+    own(project, "build/99/deep/data", "far\n")
+    own(project, "src/z.dat", "loose\n")
+    time.sleep(0.02)
+    worked(
+        project,
+        "make import",
+        "python3 -I -S job.py",
+        "python3 -I -S find.py",
+        "rev src/link > src/d; rm $(readlink -f src/link)",
+        "f=$(git grep -l --no-index ^far); rev $f > src/e; rm $f",
+        "f=$(git grep -l --no-index ^loose); rev $f > src/f; rm $f",
+    )
+
+    assert kept(project) == {f"src/{name}": "source-gone" for name in "abcdef"}
+
+
+def test_what_the_agent_read_and_wrote_down_again_stays_once_the_original_is_gone(project):
+    own(project, "../notes", "Call the printer about the brochure\n")
+    own(project, "build/figures", "Lisbon sold 4711 tickets and Porto 8150\n")
+    own(project, "build/log", "Traceback: nothing worked\n")
+    agent = project.agent()
+    agent.read("../notes")
+    agent.write("src/translated", "Druckerei anrufen\n")
+    agent.bash("rm ../notes")
+    agent.bash("cat build/figures build/log")
+    agent.write("src/table", "| lisbon | 4711 |\n| porto | 8150 |\n")
+    agent.write("src/fix", "x = 1\n")
+    agent.bash("rm -r build")
+    agent.stop()
+
+    done = project.json("rollback", "--apply")
+
+    assert [file["path"] for file in done["kept"]] == ["src/table", "src/translated"]
+    assert [(it["path"], it["reason"]) for it in done["unsure"]] == [("src/fix", "source-changed")]
+    assert not project.places_holding("brochure")
+
+
+def test_lines_that_were_moved_stay_unless_they_go_back(project):
+    project.append("src/a.py", MINE)
+    before = project.snapshot()
+    agent = project.agent()
+    agent.edit("src/a.py", MINE, "")
+    agent.stop().prompt().write("src/b.py", f"import a\n{MINE}")
+    agent.stop()
+
+    for choice in (["--path", "src/b.py"], ["turn:1"], ["--only", "turn:2"]):
+        assert [it["path"] for it in project.json("rollback", *choice)["kept"]] == ["src/b.py"]
+    project.run("rollback", "--apply")
+    assert project.snapshot() == before
+
+
+@pytest.mark.parametrize(
+    "then", ["true", "git reflog expire --expire=now --all; git gc --prune=now"]
+)
+def test_content_of_a_branch_that_was_deleted_stays(project, then):
+    project.git("switch", "-qc", "draft")
+    project.seed({f"src/{name}": f"{name} {MINE}" for name in "abc"})
+    project.git("switch", "-q", "main")
+    agent = project.agent()
+    agent.bash("git checkout draft -- src/a && git reset -q")
+    agent.bash("git show draft:src/b | gzip > src/b")
+    agent.write("src/c", f"c {MINE}")
+    agent.write("src/own", "agent\n")
+    agent.stop()
+    assert project.json("rollback")["kept"] == []
+    agent.prompt().bash(f"git branch -D draft; {then}")
+    agent.stop()
+
+    found = kept(project)
+
+    assert found.items() >= {"src/a": "branch", "src/b": "branch"}.items()
+    assert ("src/c" in found, (project / "src/own").exists()) == (then == "true", False)
+
+
+def test_what_a_person_saves_during_a_command_stays_or_is_named(project, monkeypatch):
+    project.seed({"tests/conftest.py": "open('src/fixture.txt', 'w')\n"})
+    agent = project.agent()
+
+    def during(command, *paths):
+        call = agent.begin_bash(command)
+        time.sleep(0.02)
+        for path in paths:
+            project.write(path, f"{path} {MINE}")
+        agent.finish(call)
+
+    during("git status", "src/a.py")
+    during("echo agent > src/target", "src/old.py", "src/target")
+    during("pytest src/util.py", "src/util.py", "src/fixture.txt", "junit.xml")
+    project.write("src/.open.py.swp", "")
+    during("make", "src/open.py", "src/quick")
+    monkeypatch.setattr(bystanders, "_EDGE_NS", 0)
+    during("./convert src/named", "src/named", "src/slow")
+    during("./generate", *(f"src/many/{n}" for n in range(6)))
+    agent.stop()
+    assert "src/quick: changed while `make` ran" in project.says("rollback")
+
+    done = project.json("rollback", "--apply")
+
+    assert {it["path"]: it["reason"] for it in done["kept"]} == {
+        "src/a.py": "no-call",
+        "src/old.py": "no-call",
+        "src/util.py": "during-call",
+        "src/open.py": "in-editor",
+        "src/slow": "during-call",
+    }
+    unsure = {it["path"] for it in done["unsure"]}
+    assert unsure == {it["path"] for it in done["files"]} - {"src/target"}
+    assert len(unsure) == 10
 
 
 @pytest.mark.parametrize("commands", [["git stash pop"], ["git stash apply", "git stash drop"]])

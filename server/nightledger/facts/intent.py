@@ -2,7 +2,7 @@
 
 import posixpath
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from nightledger.checks.runs import is_test_command
 from nightledger.facts.edits import EditClaim
@@ -59,6 +59,7 @@ class Intent:
     may_conflict: bool = False
     adds_ignored: bool = False
     detaches: bool = False
+    script: Script | None = field(default=None, compare=False)
 
     def can_write(self, path: str) -> bool:
         return self.writes is None or any(is_within(path, name) for name in self.writes)
@@ -99,7 +100,7 @@ def intent_of(
 ) -> Intent:
     """`hook_fixes` tells whether the project's commit hook runs a formatter or a fixer."""
     if not script.understood:
-        return Intent(detaches=True)
+        return Intent(detaches=True, script=script)
     judged = [_of_command(command, settings, relative) for command in script.commands]
     parts = [intent for intent, _ in judged]
     credited = [] if any(writes_else for _, writes_else in judged) else parts
@@ -118,6 +119,7 @@ def intent_of(
         may_conflict=any(part.may_conflict for part in parts),
         adds_ignored=any(part.adds_ignored for part in parts),
         detaches=any(part.detaches for part in parts),
+        script=script,
     )
 
 

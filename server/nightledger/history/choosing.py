@@ -1,9 +1,9 @@
 """Which changes a rollback takes back."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from nightledger.audit.changes import net_changes
+from nightledger.audit.changes import FileChange, net_changes
 from nightledger.audit.findings import LineRange
 from nightledger.audit.session import SessionAudit
 from nightledger.audit.writers import Writers
@@ -46,13 +46,15 @@ def chooser(
     """`rewinds` has the records in which a reset took commits off the branch."""
     writers, chosen = Writers(records), {audit.session for audit in audits}
     names = with_other_names(selection.paths, records)
-    unclaimed = _Unclaimed(audits) if selection.unclaimed else None
+    unclaimed = _Unclaimed(audits, names) if selection.unclaimed else None
     last_events = {record.session: record.seq for record in records if record.agent}
     is_pointed_at = selection.unclaimed or selection.only is not None
     pulled = brought_in(records, rewinds)
     pulled_folders = {(seq, folder) for seq, path in pulled for folder in folders_above(path)}
 
     def choose(seq: int, change: Change, cause: Cause) -> Choice:
+        if not (is_chosen(change.path, names) or _is_folder_around(change, names)):
+            return Choice.KEEP
         sessions = {*writers.sessions(cause, change.path)}
         if not sessions & chosen or cause.origin in PERSONAL:
             return Choice.KEEP
@@ -63,8 +65,6 @@ def chooser(
         # An interrupted turn has no closing event. What came after its last one may be a person's.
         is_late = all(seq > last_events.get(name, -1) for name in sessions & chosen)
         if is_late and not (cause.calls or cause.origin == Origin.ROLLBACK or is_pointed_at):
-            return Choice.KEEP
-        if not (is_chosen(change.path, names) or _is_folder_around(change, names)):
             return Choice.KEEP
         if selection.only and not selection.only.has(seq, cause):
             return Choice.KEEP
@@ -146,10 +146,12 @@ def sessions_at_work(records: Iterable[Record]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(named))
 
 
-def open_lines(audits: Sequence[SessionAudit]) -> dict[str, list[LineRange]]:
+def open_lines(
+    audits: Sequence[SessionAudit], names: Collection[str]
+) -> dict[str, list[LineRange]]:
     """For each file in which a change was accepted in part, the lines that are still unclaimed."""
     found: dict[str, list[LineRange]] = {}
-    for change in (change for audit in audits for change in net_changes(audit)):
+    for change in _net_changes(audits, names):
         flagged = [it for it in change.parts if it.mark.origin in UNCLAIMED and not it.review]
         if {it.mark for it in flagged} & {it.mark for it in change.parts if it.review}:
             found.setdefault(change.path, []).extend(span for it in flagged for span in it.lines)
@@ -159,8 +161,8 @@ def open_lines(audits: Sequence[SessionAudit]) -> dict[str, list[LineRange]]:
 class _Unclaimed:
     """The changes behind the sessions' `unclaimed-change` findings."""
 
-    def __init__(self, audits: Sequence[SessionAudit]) -> None:
-        parts = (part for it in audits for change in net_changes(it) for part in change.parts)
+    def __init__(self, audits: Sequence[SessionAudit], names: Collection[str]) -> None:
+        parts = (part for change in _net_changes(audits, names) for part in change.parts)
         marks = [part.mark for part in parts if part.mark.origin in UNCLAIMED and not part.review]
         self._flagged = {(mark.seq, mark.path) for mark in marks}
         self._paths = {mark.path for mark in marks}
@@ -173,6 +175,13 @@ class _Unclaimed:
             return Choice.REVERSE
         is_related = change.path in self._paths or _is_folder_around(change, self._paths)
         return Choice.REVERSE_REST if is_related else Choice.KEEP
+
+
+def _net_changes(audits: Sequence[SessionAudit], names: Collection[str]) -> Iterator[FileChange]:
+    for audit in audits:
+        yield from net_changes(
+            audit, only={p for p in audit.attribution.files if is_chosen(p, names)}
+        )
 
 
 def _is_folder_around(change: Change, paths: Iterable[str]) -> bool:

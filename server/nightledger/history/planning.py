@@ -10,7 +10,8 @@ from nightledger.errors import NightledgerError
 from nightledger.facts.paths import is_within
 from nightledger.history import choosing, surroundings
 from nightledger.history.choosing import Picked, Selection, is_chosen, with_other_names
-from nightledger.history.only_copy import Doubt, Homecoming, KeptBecause, OnlyCopies
+from nightledger.history.doubts import Doubt, KeptBecause
+from nightledger.history.only_copy import Homecoming, OnlyCopies
 from nightledger.history.points import record_number, session_at, start_point, turn_number
 from nightledger.history.request import RollbackRequest
 from nightledger.history.reversal import (
@@ -32,14 +33,16 @@ _CONFLICT_MARKER = re.compile(rb"^<{7} ", re.MULTILINE)
 
 @dataclass(frozen=True)
 class Intention:
-    """`kept` has the files that stay as they may be the only copy, and `others` the sessions
-    whose work stays. `pulled` has the files that other people's commits changed, and `branches`
-    those that hold more of the work but are not checked out.
+    """`kept` has the files that stay as they may be the only copy, and `unsure` those that go
+    though that cannot be ruled out. `others` has the sessions whose work stays, `pulled` the files
+    that other people's commits changed, and `branches` those that hold more of the work but are
+    not checked out.
     """
 
     sessions: tuple[str, ...]
     plan: Plan
     kept: Mapping[str, Doubt] = field(default_factory=dict)
+    unsure: Mapping[str, Doubt] = field(default_factory=dict)
     homecomings: tuple[Homecoming, ...] = ()
     others: tuple[str, ...] = ()
     pulled: tuple[str, ...] = ()
@@ -66,18 +69,23 @@ def intention_for(store: Store, request: RollbackRequest) -> Intention:
     def is_taken_back(call: Record) -> bool:
         return call.session in sessions and (not selection.only or call.seq in selection.only.calls)
 
-    copies = surroundings.only_copies(store, records, choose, is_taken_back)
+    copies = surroundings.only_copies(store, sessions, records, choose, is_taken_back)
     sparing = _Sparing(choose, copies, request)
     pulled = {path for _, path in choosing.brought_in(records, rewinds)}
     plan, kept = _spared_plan(store, request, records, sparing, pulled)
     if request.unclaimed and not request.lines:
-        plan = within_lines(plan, choosing.open_lines(audits), store.contents)
+        plan = within_lines(
+            plan,
+            choosing.open_lines(audits, with_other_names(request.paths, records)),
+            store.contents,
+        )
     unstored = (p for p in guards - changed - {SETTINGS_FILE} if is_chosen(p, request.paths))
     returning = {it.home.path for it in sparing.homecomings.values()}
     return Intention(
         sessions,
         replace(plan, uncovered=tuple(sorted({*plan.uncovered, *unstored} - returning))),
         kept,
+        copies.traced(sparing.unsure, plan.restores),
         tuple(sparing.homecomings.values()),
         tuple(name for name in at_work if name not in sessions),
         tuple(sorted(path for path in pulled if is_chosen(path, request.paths))),
@@ -92,6 +100,7 @@ class _Sparing:
         self.regardless = choose
         self.doubts: dict[str, Doubt] = {}
         self.homecomings: dict[str, Homecoming] = {}
+        self.unsure: list[tuple[Change, Doubt]] = []
         self._copies, self._request = copies, request
         self._named = {record_number(name) for name in request.only} - {None}
 
@@ -105,7 +114,10 @@ class _Sparing:
                 self.homecomings[homecoming.home.path] = homecoming
             elif not self._request.force:
                 doubt = Doubt(KeptBecause.SOURCE_GONE, homecoming.home.path)
-        if doubt is None or (doubt.reason.is_about_a_person and self._is_singled_out(seq, cause)):
+        if doubt is None or (doubt.is_about_a_person and self._is_singled_out(seq, cause)):
+            return choice
+        if not doubt.keeps:
+            self.unsure.append((change, doubt))
             return choice
         self.doubts.setdefault(change.path, doubt)
         return Choice.KEEP

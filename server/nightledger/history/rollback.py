@@ -5,7 +5,8 @@ from dataclasses import dataclass, field, replace
 
 from nightledger.errors import NightledgerError, RefusedError
 from nightledger.history import surroundings
-from nightledger.history.only_copy import Doubt, Homecoming
+from nightledger.history.doubts import Doubt
+from nightledger.history.only_copy import Homecoming
 from nightledger.history.planning import Intention, intention_for
 from nightledger.history.request import RollbackRequest as RollbackRequest
 from nightledger.history.reversal import Conflict, plan_undo
@@ -45,6 +46,7 @@ class RollbackResult:
     seq: int | None = None
     others: tuple[str, ...] = ()
     kept: Mapping[str, Doubt] = field(default_factory=dict)
+    unsure: Mapping[str, Doubt] = field(default_factory=dict)
     homecomings: tuple[Homecoming, ...] = ()
     pulled: tuple[str, ...] = ()
     branches: tuple[str, ...] = ()
@@ -81,6 +83,7 @@ def rollback(store: Store, request: RollbackRequest) -> RollbackResult:
         plan.uncovered,
         others=intention.others,
         kept=intention.kept,
+        unsure={path: it for path, it in intention.unsure.items() if path not in blocked},
         homecomings=intention.homecomings,
         pulled=intention.pulled,
         branches=intention.branches,

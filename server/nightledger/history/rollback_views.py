@@ -1,9 +1,9 @@
 """The result of `rollback`, as JSON and as a document."""
 
 import shlex
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
-from nightledger.history.only_copy import Doubt, KeptBecause
+from nightledger.history.doubts import Doubt, KeptBecause, UnsureBecause
 from nightledger.history.rollback import RollbackRequest, RollbackResult
 from nightledger.ledger.records import Restore
 from nightledger.report.as_json import Json
@@ -21,7 +21,7 @@ from nightledger.report.document import (
 from nightledger.report.findings import place
 from nightledger.worktree.restore import OBSTACLES
 
-_MAX_LISTED = 200
+_MAX_LISTED, _MAX_IN_A_LINE = 200, 20
 _MAX_DIFF_LINES = 2000
 _CONFLICTS = {
     "overlap": "these lines were changed again afterwards",
@@ -33,13 +33,23 @@ _CONFLICTS = {
     "folder": "a folder with other files in it stands there",
     "damaged": "the stored version that it needs is damaged; restore it from git or a backup",
 }
-_KEPT = {
-    KeptBecause.SOURCE_GONE: "its content may have come from {source}, which is gone or changed",
+_DOUBTS = {
+    KeptBecause.SOURCE_GONE: "its content may have come from {about}, which is gone or changed",
     KeptBecause.MOVED_IN: "it is older than the command that brought it, so it was moved here",
     KeptBecause.STASH: "its content may have come from a stash that is gone",
     KeptBecause.NO_CALL: "no call of the agent's is known to have written it, so you may have",
     KeptBecause.UNFINISHED_CALL: "it changed during a call that never ended, so it may be yours",
     KeptBecause.MERGED: "it had a merge conflict with someone else's commit, whose lines must stay",
+    KeptBecause.BRANCH: "its content may have come from commit {about}, whose branch or stash is "
+    "gone",
+    KeptBecause.DURING_CALL: "it changed while `{about}` ran, which has no known reason to write "
+    "it, so you may have",
+    KeptBecause.IN_EDITOR: "it was open in an editor when it changed during `{about}`",
+    UnsureBecause.UNKNOWN_COMMAND: "changed while `{about}` ran, which does not show all that it "
+    "reads and writes",
+    UnsureBecause.SOURCE_CHANGED: "written after the agent had {about} at hand, which is gone or "
+    "changed",
+    UnsureBecause.GAP: "changed while the agent's events were not being recorded",
 }
 
 
@@ -58,10 +68,8 @@ def rollback_json(outcome: RollbackResult, read: Callable[[str], bytes]) -> Json
             for c in outcome.conflicts
         ],
         "left_alone": sorted({*outcome.left_alone, *outcome.kept}),
-        "kept": [
-            {"path": path, "reason": doubt.reason, "message": _why_kept(doubt)}
-            for path, doubt in outcome.kept.items()
-        ],
+        "kept": _doubts_json(outcome.kept),
+        "unsure": _doubts_json(outcome.unsure),
         "put_back": [{"path": it.path, "to": it.home.path} for it in outcome.homecomings],
         "pulled": list(outcome.pulled),
         "branches": list(outcome.branches),
@@ -81,10 +89,11 @@ def rollback_document(
     sections: dict[str, Sequence[Line]] = {
         "Deleted" if done else "Would delete": [span(r.path) for r in deleted],
         "Kept, as it may be the only copy": [
-            [Span(path, "warning"), Span(f": {_why_kept(doubt)}")]
+            [Span(path, "warning"), Span(f": {_why(doubt)}")]
             for path, doubt in outcome.kept.items()
         ],
         "Left alone, as their content is not stored": [*map(span, outcome.left_alone)],
+        "Taken to be the agent's alone, without proof": _by_doubt(outcome.unsure),
         "Moved back" if done else "Would move back": [
             span(f"{it.path} → {it.home.path}") for it in outcome.homecomings
         ],
@@ -118,6 +127,12 @@ def rollback_summary(outcome: RollbackResult, request: RollbackRequest) -> str:
         said.append(
             "Look at the files that were kept. To roll one back all the same, name it with --path "
             "and add --force."
+        )
+    if outcome.unsure:
+        step = "undo this" if outcome.applied else "choose the others with --path"
+        said.append(
+            "If you saved one of the files without proof yourself, or it was made from a file that "
+            f"is gone, {step}."
         )
     if outcome.branches:
         said.append(
@@ -159,8 +174,25 @@ def _section(title: str, lines: Sequence[Line]) -> Document:
     return [Heading(title), *map(Item, (*lines[:_MAX_LISTED], *more))] if lines else []
 
 
-def _why_kept(doubt: Doubt) -> str:
-    return _KEPT[doubt.reason].format(source=doubt.source)
+def _doubts_json(doubts: Mapping[str, Doubt]) -> list[Json]:
+    return [{"path": path, "reason": it.reason, "message": _why(it)} for path, it in doubts.items()]
+
+
+def _by_doubt(doubts: Mapping[str, Doubt]) -> list[Line]:
+    """One command may have written thousands of files."""
+    groups: dict[Doubt, list[str]] = {}
+    for path, doubt in doubts.items():
+        groups.setdefault(doubt, []).append(path)
+    return [span(f"{_some_of(paths)}: {_why(doubt)}") for doubt, paths in groups.items()]
+
+
+def _some_of(paths: Sequence[str]) -> str:
+    more = f" and {len(paths) - _MAX_IN_A_LINE} more" if len(paths) > _MAX_IN_A_LINE else ""
+    return ", ".join(paths[:_MAX_IN_A_LINE]) + more
+
+
+def _why(doubt: Doubt) -> str:
+    return _DOUBTS[doubt.reason].format(about=doubt.about)
 
 
 def _action(restore: Restore) -> str:

@@ -3,22 +3,28 @@
 import contextlib
 import functools
 import os
+import posixpath
 from collections.abc import Callable, Iterable, Sequence
+from itertools import takewhile
 from pathlib import Path
 
-from nightledger.history.only_copy import Homecoming, OnlyCopies, Surroundings
-from nightledger.history.reversal import Chooser
-from nightledger.ledger.records import Entry, Record, Restore
+from nightledger.history.doubts import Surroundings
+from nightledger.history.only_copy import Homecoming, OnlyCopies
+from nightledger.history.persons_commits import PersonsCommits
+from nightledger.history.points import start_point
+from nightledger.history.reversal import Choice, Chooser
+from nightledger.history.timeline import Timeline
+from nightledger.ledger.records import Change, Record, Restore
 from nightledger.ledger.sources import Sources, UnstoredFile
 from nightledger.store.store import Store
 from nightledger.system.files import write_atomically
 from nightledger.worktree import restore
 from nightledger.worktree.contents import blob_id
-from nightledger.worktree.unstored import stamp_of
+from nightledger.worktree.project import Project
+from nightledger.worktree.unstored import removals_beyond_census, stamp_of, start_of
 
 _MAX_COMMITS = 200
-# Each costs a run of git.
-_MAX_HISTORIES = 50
+_PROSE = ("md", "rst", "txt", "adoc", "log")
 _ANY_FILE = (UnstoredFile(path="a file that is not stored", size=-1, mtime_ns=-1),)
 _LOST_NOTE = Sources(named=_ANY_FILE, gone=_ANY_FILE)
 
@@ -31,30 +37,51 @@ def notes_of(store: Store, records: Iterable[Record]) -> dict[int, Sources]:
 
 def only_copies(
     store: Store,
+    sessions: Sequence[str],
     records: Sequence[Record],
     choose: Chooser,
     is_taken_back: Callable[[Record], bool],
 ) -> OnlyCopies:
+    """`records` are those after the point. What the sessions did before it counts too."""
+    project, root = store.project, store.project.root
     first = records[0].seq if records else 0
-    calls = {call for r in records for change in r.facts.changes for call in change.cause.calls}
-    earlier = reversed(list(store.call_starts({call for call in calls if call < first})))
-    known, root = [*earlier, *records], store.project.root
+    start = min(start_point(store, session, None) for session in sessions)
+    known = [*takewhile(lambda record: record.seq < first, store.records(start)), *records]
+    calls = {call for r in known for change in r.facts.changes for call in change.cause.calls}
+    earlier = store.call_starts({call for call in calls if call < known[0].seq})
+    known[:0] = reversed(list(earlier))
+    timeline = Timeline(known, notes_of(store, known))
     changed = {change.path for record in records for change in record.facts.changes}
 
     def can_return_to(seq: int, path: str) -> bool:
         """Only a ledger that is known to be the user's own may name a place outside the project."""
         is_own = not store.chain.damage and all(seq > last for _, last in store.chain.unchecked)
         is_allowed = is_own if os.path.isabs(path) else restore.is_plain(path)
-        return is_allowed and path not in changed and _is_free(root / path)
+        return seq >= first and is_allowed and path not in changed and _is_free(root / path)
+
+    def stays(seq: int, change: Change) -> bool:
+        return seq < first or choose(seq, change, change.cause) is Choice.KEEP
 
     around = Surroundings(
         stamp=lambda path: stamp_of(str(root / path)),
+        start_of=lambda path: start_of(str(root / path)),
         holds=lambda path, blob: holds(root / path, blob),
-        read=lambda entry: store.contents.find(entry.id) or b"",
-        is_committed=_Committed(store, records).has,
+        read=lambda entry: (
+            (store.contents.find(entry.id) if entry and entry.stored else b"") or b""
+        ),
         can_return_to=can_return_to,
+        is_mentioned=functools.cache(functools.partial(_is_mentioned, project)),
+        removals=lambda: removals_beyond_census(project),
+        commits=PersonsCommits(store, timeline),
     )
-    return OnlyCopies(known, notes_of(store, known), choose, is_taken_back, around)
+    return OnlyCopies(timeline, around, stays, lambda it: it.seq >= first and is_taken_back(it))
+
+
+def _is_mentioned(project: Project, path: str) -> bool:
+    name = posixpath.basename(path)
+    skipped = (f":(exclude,literal){path}", *(f":!*.{kind}" for kind in _PROSE))
+    asked = ("grep", "-qIFw", "--untracked", "-e", name, "--", ".", *skipped)
+    return project.git().ask(*asked) is not None
 
 
 def holds(location: Path, blob: str) -> bool:
@@ -108,35 +135,6 @@ def branches_with_work(
     away = [f"--contains={commit}" for commit in {*made} & {*(listed or "").split()}]
     names = away and git.ask("for-each-ref", "--format=%(refname:lstrip=2)", *away, "refs/heads")
     return (names or "").split()
-
-
-class _Committed:
-    """The versions of a file in the branch's history before the agent's own commits."""
-
-    def __init__(self, store: Store, records: Sequence[Record]) -> None:
-        own = (commit.id for record in records for commit in record.facts.commits)
-        self._tip = next((f"{commit}^" for commit in own), "HEAD")
-        self._store, self._git = store, store.project.git()
-        self._versions: dict[str, set[str]] = {}
-
-    def has(self, path: str, entry: Entry) -> bool:
-        if not self._store.project.repository:
-            return False
-        data = self._store.contents.find(entry.id)
-        blobs = {entry.id, blob_id(data.replace(b"\r\n", b"\n")) if data else entry.id}
-        if blobs & self._at_tip:
-            return True
-        if path not in self._versions and len(self._versions) < _MAX_HISTORIES:
-            asked = ("rev-list", "--objects", "--no-object-names", f"-n{_MAX_COMMITS}", self._tip)
-            self._versions[path] = {
-                *(self._git.ask(*asked, "--", f":(literal){path}") or "").split()
-            }
-        return bool(blobs & self._versions.get(path, set()))
-
-    @functools.cached_property
-    def _at_tip(self) -> set[str]:
-        rows = (self._git.ask("ls-tree", "-r", self._tip) or "").split("\n")
-        return {row.split()[2] for row in rows if row}
 
 
 def _is_free(location: Path) -> bool:

@@ -195,9 +195,10 @@ class Calls:
                 else call_preview(journal.project, checker, tool, script) or None
             ),
         }
-        if tool.can_write and fields["action"] != Action.READ:
-            sources = journal.finder.sources.at_start(tool, script, event.cwd, journal.state.tree)
-            facts = facts | {"sources": sources}
+        tracker, only_reads = journal.finder.sources, fields["action"] == Action.READ
+        if tool.can_write or only_reads:
+            note = tracker.at_read if only_reads else tracker.at_start
+            facts = facts | {"sources": note(tool, script, event.cwd, journal.state.tree)}
         record = journal.append(Kind.CALL_START, facts | {"call": call}, **fields)
         journal.intents[record.seq] = intent
         if script and not facts.get("synthetic"):

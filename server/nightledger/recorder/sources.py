@@ -6,16 +6,20 @@ import math
 import os
 from collections import deque
 from collections.abc import Iterable, Sequence
+from itertools import islice
 
 from nightledger.agents.events import ToolUse
+from nightledger.facts.footprint import footprint_of
 from nightledger.facts.mentions import mentions_in, names_in, within
 from nightledger.facts.paths import is_named
 from nightledger.facts.window import Window
+from nightledger.facts.words import sketch_of
 from nightledger.ledger.records import PERSONAL, Change, Kind, Origin, Record, Tree
-from nightledger.ledger.sources import Sources, UnstoredFile
+from nightledger.ledger.sources import UNKNOWN_STAMP, ShownFile, Sources, UnstoredFile
 from nightledger.ledger.times import parse_time
+from nightledger.recorder.bystanders import bystanders
 from nightledger.shell.model import Script
-from nightledger.system.files import read_regular, write_atomically
+from nightledger.system.files import write_atomically
 from nightledger.worktree import unstored
 from nightledger.worktree.contents import Contents, blob_id
 from nightledger.worktree.observer import Observer
@@ -25,10 +29,16 @@ from nightledger.worktree.unstored import Census, Stamps
 
 _MEMO_VERSION = 1
 _MAX_SPANS = 2000
-_MAX_SCRIPTS, _MAX_SCRIPT_BYTES = 3, 32_000
+_MAX_SCRIPTS, _MAX_SHOWN = 3, 5
 _MAX_COMPARED, _MAX_COMPARED_BYTES = 20, 2**18
+_PACKED = (".gz", ".bz2", ".xz", ".zst", ".lz4", ".br")
 # A file's date comes from a clock that may lag by a tick or two.
 _TICK_NS = 20_000_000
+
+# When each open call began, and whether it had someone else's files at hand.
+_OpenCalls = dict[int, tuple[int, bool]]
+# For each running session, the times in which only its own content was written.
+_OwnSpans = dict[str | None, deque[tuple[int, int]]]
 
 
 class SourceTracker:
@@ -40,22 +50,16 @@ class SourceTracker:
         self._stashes: list[str] | None = self._memo[2]
         self._ignored: tuple[object, list[str]] = (None, [])
         self._discarded: list[str] = []
-        # When each open call began, and whether it had someone else's files at hand.
-        self._open: dict[int, tuple[int, bool]] = {}
-        # For each running session, the times in which only its own content was written.
-        self._own_spans: dict[str | None, deque[tuple[int, int]]] = {}
+        self._open: _OpenCalls = {}
+        self._own_spans: _OwnSpans = {}
 
     @property
-    def folded(
-        self,
-    ) -> tuple[dict[int, tuple[int, bool]], dict[str | None, deque[tuple[int, int]]]]:
+    def folded(self) -> tuple[_OpenCalls, _OwnSpans]:
         """All that `apply` has gathered."""
         return self._open, self._own_spans
 
     @folded.setter
-    def folded(
-        self, value: tuple[dict[int, tuple[int, bool]], dict[str | None, deque[tuple[int, int]]]]
-    ) -> None:
+    def folded(self, value: tuple[_OpenCalls, _OwnSpans]) -> None:
         self._open, self._own_spans = value
 
     def apply(self, record: Record) -> None:
@@ -68,7 +72,7 @@ class SourceTracker:
             self._open[record.seq] = (_time_ns(record), facts.sources is not None)
         if facts.result and facts.result.call in self._open:
             began, had_sources = self._open.pop(facts.result.call)
-            if not (had_sources or facts.sources):
+            if not (had_sources or self._tells_of_sources(facts.sources)):
                 spans = self._own_spans.setdefault(record.session, deque(maxlen=_MAX_SPANS))
                 spans.append((began, _time_ns(record)))
         for seq in facts.abandoned:
@@ -86,14 +90,28 @@ class SourceTracker:
             # What has gone by now is none of this command's doing.
             self._recount(is_idle=False)
             mentions = mentions_in(tool.command or "", script, folder)
-            texts = map(_script_text, mentions.scripts[:_MAX_SCRIPTS])
+            texts = map(unstored.text_of, mentions.scripts[:_MAX_SCRIPTS])
             names = [*mentions.read, *(at for it in texts for at in within(folder, names_in(it)))]
+            names += footprint_of(script, lambda _: (), unstored.text_of).places_outside(folder)
+            outputs = _only_written(script)
+            names = [name for name in names if os.path.normpath(name) not in outputs]
             places = (place for name in mentions.discarded for place in unstored.expanded(name))
             self._discarded = list(filter(None, map(self._project.relative, places)))
             copies = mentions.only_copies
             last_copies = self._last_copies(mentions.removed, tree)
         named = tuple(self._of_others(names, tree))
         return self._noted(Sources(named=named, copies=copies, last_copies=last_copies))
+
+    def at_read(
+        self, tool: ToolUse, script: Script | None, cwd: str | None, tree: Tree
+    ) -> str | None:
+        """The same for a call that only reads. The agent may write down again what it is shown."""
+        folder = cwd or str(self._project.root)
+        read = mentions_in(tool.command or "", script, folder).read if script else None
+        names = within(folder, [tool.subject]) if read is None else read
+        places = (place for name in names for place in unstored.expanded(name))
+        files = self._of_others(islice(filter(unstored.stamp_of, places), _MAX_SHOWN), tree)
+        return self._noted(Sources(shown=tuple(self._shown(file) for file in files if file.size)))
 
     def with_changes(
         self, window: Window, tree: Tree, changes: Sequence[Change], *, rewound: bool
@@ -107,6 +125,8 @@ class SourceTracker:
         before = self._stashes if before is None else before
         new = [change for change in changes if _brings_content(change)]
         arrived = self._stamps(new) if new else {}
+        began = {seq: began for seq, (began, _) in self._open.items()}
+        unsure, personal = bystanders(self._project, window, changes, began)
         note = Sources(
             gone=tuple(unstored.as_files(gone)) if commands else (),
             copied=self._copied(new, arrived),
@@ -114,6 +134,8 @@ class SourceTracker:
             stashed=tuple(it for it in self._stashes if it not in before) if commands else (),
             unstashed={it: self._stash.paths_of(it) for it in before if it not in self._stashes},
             rewound=rewound,
+            unsure=unsure,
+            personal=personal,
         )
         return self._noted(note)
 
@@ -143,6 +165,18 @@ class SourceTracker:
         by_blob = {self._blob_at(file): file for file in small[:_MAX_COMPARED]}
         return {p: by_blob[it.id] for p, it in tree.items() if it.id in by_blob} if by_blob else {}
 
+    def _shown(self, file: UnstoredFile) -> ShownFile:
+        """Nothing is derived from the content of a `.env` file."""
+        is_secret = os.path.basename(file.path).startswith(".env")
+        data = b"" if is_secret else unstored.start_of(str(self._project.root / file.path))
+        return ShownFile(**file.model_dump(), sketch=sketch_of(data))
+
+    def _tells_of_sources(self, blob: str | None) -> bool:
+        if blob is None or (data := self._contents.find(blob)) is None:
+            return blob is not None
+        note = Sources.decode(data)
+        return bool(note.gone or note.copied or note.older or note.unstashed)
+
     def _noted(self, note: Sources) -> str | None:
         data = note.encode()
         return self._contents.put(data) if data else None
@@ -151,10 +185,13 @@ class SourceTracker:
         ignored, secrets = self._observer.ignored, self._observer.secrets
         # Thousands of files may be ignored one by one, too many to sort for each call.
         size = (len(ignored), len(secrets))
-        if is_idle or size != self._ignored[0] or len(ignored) <= unstored.MAX_LOOSE_FILES:
+        limit, unlisted = unstored.MAX_LOOSE_FILES, set[str]()
+        if is_idle or size != self._ignored[0] or len(ignored) <= limit:
+            unlisted = {*self._ignored[1][limit:]}.difference(ignored)
             self._ignored = (size, unstored.worth_listing({*ignored, *secrets}))
-        self._census, gone = self._census.retaken(self._ignored[1], self._is_own)
-        return gone
+        self._census, gone = self._census.retaken(self._ignored[1][:limit], self._is_own)
+        went = (path for path in unlisted if not os.path.lexists(self._project.root / path))
+        return gone | dict.fromkeys(went, UNKNOWN_STAMP)
 
     def _is_own(self, mtime_ns: int) -> bool:
         if any(began <= mtime_ns and not had for began, had in self._open.values()):
@@ -181,6 +218,7 @@ class SourceTracker:
         }
         stored = {entry.id for entry in tree.values()} if older else set()
         known = {change.path for change in changes if change.after and change.after.id in stored}
+        known |= {path for path in older if _is_repacked(path, tree)}
         return unstored.as_files({p: stamp for p, stamp in older.items() if p not in known})
 
     def _copied(
@@ -193,7 +231,7 @@ class SourceTracker:
         return {c.path: by_blob[c.after.id] for c in changes if c.after and c.after.id in by_blob}
 
     def _blob_at(self, file: UnstoredFile) -> str:
-        return blob_id(_read(str(self._project.root / file.path), file.size))
+        return blob_id(unstored.start_of(str(self._project.root / file.path), file.size))
 
 
 def _brings_content(change: Change) -> bool:
@@ -203,15 +241,17 @@ def _brings_content(change: Change) -> bool:
     return bool(after and after.stored and after.id != (before and before.id))
 
 
-def _script_text(name: str) -> str:
-    return os.fsdecode(b"\n".join(_read(it, _MAX_SCRIPT_BYTES) for it in unstored.expanded(name)))
+def _is_repacked(path: str, tree: Tree) -> bool:
+    """`gzip` and its like give their output the date of their input, which is a stored file."""
+    forms = (it for suffix in _PACKED for it in (path + suffix, path.removesuffix(suffix)))
+    return any(it != path and it in tree and tree[it].stored for it in forms)
 
 
-def _read(location: str, limit: int) -> bytes:
-    try:
-        return read_regular(location, limit) or b""
-    except OSError:
-        return b""
+def _only_written(script: Script) -> set[str | None]:
+    """A log that a command's output goes to is no source of it."""
+    commands = script.commands
+    read = {it.resolve(word) for it in commands for word in (*it.words, *it.inputs)}
+    return {it.resolve(word) for it in commands for word in it.output_files} - read
 
 
 def _time_ns(record: Record) -> int:

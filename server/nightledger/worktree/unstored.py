@@ -13,7 +13,7 @@ from itertools import islice
 
 from nightledger.ledger.records import Tree
 from nightledger.ledger.sources import UnstoredFile
-from nightledger.system.files import Signature, signature_of
+from nightledger.system.files import Signature, read_regular, signature_of
 from nightledger.system.statuses import is_settled
 from nightledger.worktree.project import Project
 
@@ -21,6 +21,8 @@ from nightledger.worktree.project import Project
 MAX_NAMED, MAX_LOOSE_FILES = 200, 100
 MAX_FOLDERS, MAX_PER_FOLDER, MAX_LISTED = 100, 500, 5000
 _MAX_WILDCARD_FOLDERS = 2
+_MAX_WALKED = 100_000
+_MAX_TEXT_BYTES = 32_000
 # What tools fetch or derive. Nobody's work is there.
 _DERIVED = re.compile(
     r"(^|/)(\.git|node_modules|__pycache__|\.?venv|\.tox|\.gradle|\.next|\.\w+_cache)(/|$)"
@@ -49,9 +51,10 @@ def expanded(name: str) -> Iterator[str]:
 def unstored_among(project: Project, tree: Tree, names: Iterable[str]) -> list[UnstoredFile]:
     """The files that the names stand for, also those in a named folder, that are not stored."""
     found: Stamps = {}
-    for location in (location for name in names for location in expanded(name)):
+    for place in (place for name in names for place in expanded(name)):
         if len(found) >= MAX_NAMED:
             break
+        location = os.path.realpath(place) if os.path.islink(place) else place
         path = project.relative(location)
         known = tree.get(path or "")
         is_covered = path == "" or (known and (known.stored or known.is_folder))
@@ -71,6 +74,18 @@ def stamp_of(location: str) -> tuple[int, int] | None:
     except OSError:
         return None
     return (status.st_size, status.st_mtime_ns) if stat.S_ISREG(status.st_mode) else None
+
+
+def start_of(location: str, limit: int = _MAX_TEXT_BYTES) -> bytes:
+    try:
+        return read_regular(location, limit) or b""
+    except (OSError, ValueError):
+        return b""
+
+
+def text_of(name: str) -> str:
+    """The start of the files that a name in a command stands for."""
+    return os.fsdecode(b"\n".join(map(start_of, expanded(name))))
 
 
 class Census:
@@ -130,7 +145,35 @@ class Census:
 def worth_listing(ignored: Iterable[str]) -> list[str]:
     """Those nearest to the top come first."""
     paths = (path for path in ignored if not _DERIVED.search(path))
-    return sorted(paths, key=lambda path: (path.count("/"), path))[:MAX_LOOSE_FILES]
+    return sorted(paths, key=lambda path: (path.count("/"), path))
+
+
+def removals_beyond_census(project: Project) -> dict[str, int]:
+    """When a file last went from each ignored folder that is too large or too far down to list.
+
+    A folder whose date is later than that of all that is in it has lost an entry.
+    """
+    asked = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+    listed = (project.git().ask(*asked) or "").split("\0")
+    ignored = worth_listing(path.rstrip("/") for path in listed if path)
+    census, _ = Census(str(project.root), {}, {}).retaken(
+        ignored[:MAX_LOOSE_FILES], lambda _: False
+    )
+    found, pending = {}, deque(ignored)
+    budget = _MAX_WALKED
+    while pending and budget > 0:
+        folder = pending.popleft()
+        location = f"{project.root}/{folder}"
+        files, inner = _listing(location, folder, budget)
+        pending += inner
+        budget -= 1 + len(files)
+        if folder not in census.folders or len(files) + len(inner) >= MAX_PER_FOLDER - 1:
+            with contextlib.suppress(OSError):
+                status, dates = os.lstat(location), [date for _, date in files.values()]
+                dates += (os.lstat(f"{project.root}/{it}").st_mtime_ns for it in inner)
+                if stat.S_ISDIR(status.st_mode) and status.st_mtime_ns > max(dates, default=0):
+                    found[folder] = status.st_mtime_ns
+    return found
 
 
 def _is_wide(project: Project, location: str) -> bool:
