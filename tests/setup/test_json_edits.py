@@ -7,6 +7,7 @@ import pytest
 
 from nightledger.agents.json_edits import CommentInTheWayError, with_value, without_comments
 from nightledger.agents.registry import HOOKED
+from nightledger.errors import NightledgerError
 from nightledger.recorder import hook_lines
 
 OWN = '[{"matcher":"Bash","hooks":[{"type":"command","command":"./lint \\u00e9"}]}]'
@@ -20,6 +21,8 @@ FILES = [
     '{"hooks": {\n}}',
     "{}",
     "{ }\n",
+    "",
+    "\ufeff\r\n",
 ]
 
 
@@ -27,6 +30,12 @@ FILES = [
     ("agent", "text"),
     [
         *(("claude", text) for text in FILES),
+        *(("cursor", text) for text in ("", "{}", '{"hooks": {"stop": [{"command": "a"}]}}')),
+        ("cursor", '{\n  "version": 1\n}\n'),
+        ("cursor", '{"version":1}'),
+        ("copilot", '{\n  "a": {"version": 1}\n}'),
+        *(("alfred", text) for text in ("", "{}", '{"hooks": []}', '{"a": 1}')),
+        ("gemini", "// Nothing yet."),
         ("cursor", '{"version":1,"hooks":{}}'),
         ("cursor", '{\n  "version": 1,\n  "hooks": {"stop": [{"command": "a"}]}\n}\n'),
         ("gemini", '{"hooks": {\n// "AfterTool": []\n}}'),
@@ -41,6 +50,14 @@ def test_a_file_comes_back_as_it_was(tmp_path, agent, text):
     assert hooks.covers([path])
     hooks.remove(path)
     assert path.read_bytes() == text.encode()
+
+
+def test_a_file_in_another_encoding_is_left_alone(tmp_path):
+    (path := tmp_path / "settings.json").write_text("{}", "utf-16")
+
+    with pytest.raises(NightledgerError, match="not saved as UTF-8"):
+        HOOKED["claude"].hooks.install(path, hook_lines.local_line("claude"))
+    assert path.read_text("utf-16") == "{}"
 
 
 def test_any_change_gives_the_value_that_was_asked_for():

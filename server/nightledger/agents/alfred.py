@@ -51,11 +51,9 @@ class _HookList(HookFiles):
         remaining = document | {"hooks": _others(document)}
         if remaining == document:
             return False
-        is_empty = remaining == {"hooks": []} and not settings_files.holds_users_text(original)
-        if is_empty and not path.is_symlink():
-            path.unlink()
-        else:
-            settings_files.write(path, original, remaining)
+        if not remaining["hooks"]:
+            del remaining["hooks"]
+        settings_files.restore(path, original, remaining)
         return True
 
     def _read(self, path: Path) -> tuple[SettingsDocument, bytes]:

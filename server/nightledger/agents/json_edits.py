@@ -39,8 +39,7 @@ def with_value(text: str, value: dict[str, Any]) -> str:
     editor = _JsonEditor(found[1] if found else "  ", "\r\n" if "\r\n" in text else "\n")
     bare = without_comments(text)
     if not bare.strip():
-        before = text.strip() and text.strip() + editor.ending
-        return before + editor.shown(value, 0) + editor.ending
+        return editor.shown(value, 0) + editor.ending + text
     start, end = bare.index("{"), bare.rindex("}") + 1
     return text[:start] + editor.changed(text[start:end], value, 0) + text[end:]
 

@@ -11,10 +11,8 @@ from nightledger.agents import settings_files
 from nightledger.agents.hook_files import HookFiles, UserFile
 from nightledger.agents.hook_shells import HookLine
 from nightledger.agents.payloads import text
-from nightledger.agents.settings_files import SettingsDocument, UnreadableHooksError
+from nightledger.agents.settings_files import VERSION, SettingsDocument, UnreadableHooksError
 
-# What a file with a flat layout must hold beside its hooks.
-_VERSION = {"version": 1}
 # Older settings have these among the events.
 _NO_EVENTS = ("enabled", "disabled", "notifications")
 _OUR_PROGRAM = r"""nightledger(['"]? hook|.recorder.client\.py')"""
@@ -107,11 +105,7 @@ class JsonHooks(HookFiles):
         document["hooks"] = hooks
         if not hooks:
             del document["hooks"]
-        is_empty = document in ({}, _VERSION) and not settings_files.holds_users_text(original)
-        if is_empty and not path.is_symlink():
-            path.unlink()
-        else:
-            settings_files.write(path, original, document)
+        settings_files.restore(path, original, document)
         return True
 
     def guarded_part(self, data: bytes) -> bytes | None:
@@ -148,7 +142,7 @@ class JsonHooks(HookFiles):
         for event in self.events:
             entry = self.entry(event, line)
             hooks.setdefault(event, []).append(entry if self.is_flat else {"hooks": [entry]})
-        return (_VERSION if self.is_flat else {}) | document | {"hooks": hooks}
+        return (VERSION if self.is_flat else {}) | document | {"hooks": hooks}
 
     def _without_ours(self, document: SettingsDocument) -> SettingsDocument:
         """Only the groups and events that this empties are dropped."""

@@ -2,6 +2,7 @@
 
 import codecs
 import json
+import re
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,11 @@ from nightledger.errors import NightledgerError
 from nightledger.system.files import read_regular, rewrite
 
 MAX_BYTES = 4 * 2**20
+# What a file with a flat layout must hold beside its hooks.
+VERSION = {"version": 1}
+# Two marks in white space let `uninstall` give the user's bytes back: a `version` that was added
+# to the user's file, and the end of a file that was there though it held nothing.
+_ADDED_VERSION, _WAS_THERE = '"version"  : 1', " \n"
 
 SettingsDocument = dict[str, Any]
 
@@ -47,33 +53,51 @@ def parse(data: bytes, path: Path | str, *, has_comments: bool) -> SettingsDocum
     except json.JSONDecodeError as error:
         problem = f"line {error.lineno} is not valid JSON ({error.msg})"
         raise UnreadableHooksError(path, problem) from None
+    except UnicodeDecodeError:
+        raise UnreadableHooksError(path, "it is not saved as UTF-8") from None
     except (ValueError, RecursionError):
-        problem = "it is not JSON in UTF-8, or is nested too deeply"
-        raise UnreadableHooksError(path, problem) from None
+        raise UnreadableHooksError(path, "it is too large or nested too deeply") from None
     if not isinstance(document, dict):
         raise UnreadableHooksError(path, "it is not a JSON object")
     return document
 
 
-def holds_users_text(original: bytes) -> bool:
-    """Whether the file has comments, or brackets that were there before they held any hook."""
-    text = _decoded(original)
-    return without_comments(text) != text or was_filled(text)
-
-
-def edited(path: Path, original: bytes, document: SettingsDocument) -> bytes:
-    """The file's new bytes. Only the parts that differ are touched."""
+def edited(path: Path, original: bytes, document: SettingsDocument) -> str:
+    """The file's new text. Only the parts that differ are touched."""
     try:
-        text = with_value(_decoded(original), document)
+        return with_value(_decoded(original), document)
     except CommentInTheWayError as error:
         raise UnreadableHooksError(path, f'the comments within "{error}" would be lost') from None
-    mark = codecs.BOM_UTF8 if original.startswith(codecs.BOM_UTF8) else b""
-    return mark + text.encode(errors="backslashreplace")
 
 
 def write(path: Path, original: bytes, document: SettingsDocument) -> None:
-    rewrite(path, edited(path, original, document))
+    """For a document that gains hooks, or keeps them."""
+    text, old = edited(path, original, document), parse(original, path, has_comments=True)
+    if path.exists() and "version" in document.keys() - old.keys():
+        text = _ADDED_VERSION.join(text.rsplit('"version": 1', 1))
+    if path.exists() and old in ({}, VERSION) and not was_filled(text):
+        text += _WAS_THERE
+    _save(path, original, text)
+
+
+def restore(path: Path, original: bytes, document: SettingsDocument) -> None:
+    """For a document that has lost its hooks. A file that was made for them goes."""
+    old = _decoded(original)
+    if _ADDED_VERSION in old:
+        document = {name: value for name, value in document.items() if name != "version"}
+    text = edited(path, original, document)
+    if document in ({}, VERSION) and not was_filled(old):
+        if old.endswith(_WAS_THERE):
+            text = re.sub(r"\A\{\s*\}\r?\n", "", text.removesuffix(_WAS_THERE))
+        elif without_comments(old) == old and not path.is_symlink():
+            return path.unlink()
+    return _save(path, original, text)
+
+
+def _save(path: Path, original: bytes, text: str) -> None:
+    mark = codecs.BOM_UTF8 if original.startswith(codecs.BOM_UTF8) else b""
+    rewrite(path, mark + text.encode(errors="backslashreplace"))
 
 
 def _decoded(data: bytes) -> str:
-    return data.decode(json.detect_encoding(data))
+    return data.decode("utf-8-sig")

@@ -31,7 +31,8 @@ class Locator:
 
     def named(self, names: Iterable[str], cwd: str) -> Iterator[Location]:
         """Each path as it is written and, if a symlink is on the way, as it resolves."""
-        cwd, seen = os.path.realpath(native(_usable(cwd))), set()
+        cwd, seen = native(_usable(cwd)), set()
+        cwd = cwd if os.path.join(cwd, "") == self.root else os.path.realpath(cwd)
         for name in names:
             if not 0 < len(name) <= _MAX_PATH_CHARS or name in seen:
                 continue

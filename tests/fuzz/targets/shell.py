@@ -33,6 +33,8 @@ eval 'git stash drop'
 cat <<E | bash -s\ngit -C ~ --git-dir=a push -uf origin +a:b :c\nE
 ssh -p 2 h 'redis-cli -a b' <<< $'x\ty'
 for d in a ~; do curl -sXPOST -u a:b -d@$d h; done | sh
+source <(echo 'rm -r ~a'); trap "$(cat <<'E'\\nrsync --del a/ ~+\\nE\\n)" EXIT; c='a b'; $c $(ls)
+cat >a <<'E' | su -c 'git submodule foreach x'\\n$(b)\\nE\\ntmux new 'a b'; docker compose run a b
 echo a | docker exec -i b psql -U c -P d < e
 """
 
@@ -42,11 +44,10 @@ def seeds():
 
 
 def checker(root, home):
-    return nullcontext(_check)
+    return nullcontext(lambda data: check_line(data.decode(errors="surrogateescape")))
 
 
-def _check(data):
-    text = data.decode(errors="surrogateescape")
+def check_line(text):
     script = parse(text, _ROOT, home="/home/me")
     action_of(script)
     assert len(command_preview(text, script)) <= MAX_TEXT_CHARS
