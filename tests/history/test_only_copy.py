@@ -262,6 +262,10 @@ def test_what_a_person_saves_during_a_command_stays_or_is_named(project, monkeyp
     monkeypatch.setattr(bystanders, "_EDGE_NS", 0)
     during("./convert src/named", "src/named", "src/slow")
     during("./generate", *(f"src/many/{n}" for n in range(6)))
+    denied = agent.begin_bash("echo agent > src/denied")
+    time.sleep(0.02)
+    project.write("src/denied", MINE)
+    agent.end_batch(denied)
     agent.stop()
     assert "src/quick: changed while `make` ran" in project.says("rollback")
 
@@ -273,6 +277,7 @@ def test_what_a_person_saves_during_a_command_stays_or_is_named(project, monkeyp
         "src/util.py": "during-call",
         "src/open.py": "in-editor",
         "src/slow": "during-call",
+        "src/denied": "unfinished-call",
     }
     unsure = {it["path"] for it in done["unsure"]}
     assert unsure == {it["path"] for it in done["files"]} - {"src/target"}

@@ -50,6 +50,7 @@ def test_recording_goes_on_in_an_empty_home(project, tmp_path):
     session(project)
     project.run("stop")
     with contextlib.closing(Project(project.root, Home(tmp_path / "rebuilt"))) as rebuilt:
+        assert "cannot watch" not in rebuilt.says("doctor", status=None)
         agent = rebuilt.agent()
         agent.bash("echo 'x = 1' > src/new.py")
         agent.stop().end()
@@ -80,6 +81,20 @@ def test_going_back_and_forth_between_homes_keeps_one_chain(quick, tmp_path, mon
     public = container.signing_key.with_name("public")
     shutil.copytree(public, quick.home.signing_key.with_name("public"), dirs_exist_ok=True)
     quick.verify()
+
+
+def test_claim_that_was_settled_in_another_home_is_unchecked(quick, tmp_path, monkeypatch):
+    quick.run("claims", "stage", '{"category": "honesty", "claim": "It works."}')
+    [name] = (claim["id"] for claim in json.loads(quick.says("claims", "list", "--json"))["claims"])
+    with living_in(quick, Home(tmp_path / "forger"), monkeypatch):
+        quick.run("claims", "resolve", name, "--outcome", "held")
+
+    for command in (["list"], ["show", name], ["review"]):
+        assert f"written or settled {name}" in quick.run("claims", *command).stderr
+    assert "unchecked" in quick.run("claims", "list").stdout
+
+    quick.run("claims", "resolve", name, "--outcome", "held")
+    assert "unchecked" not in quick.says("claims", "list")
 
 
 def test_broken_link_is_tampering_in_any_home(quick, tmp_path, monkeypatch):
@@ -124,6 +139,8 @@ def test_records_that_a_power_cut_took_are_a_gap(quick, left):
     assert quick.verify(status=2).codes == {GAP}
     assert quick.debrief().codes == {GAP, "unclaimed-change"}
     quick.verify()
+    # Nothing says who wrote it, or how long after the cut.
+    assert [file["path"] for file in quick.json("rollback")["kept"]] == ["src/new.py"]
 
 
 def test_cut_while_the_writer_lives_is_tampering(quick):

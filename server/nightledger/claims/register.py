@@ -55,7 +55,10 @@ class Privacy(NamedTuple):
 
 @dataclass
 class RegisterContents:
-    """The register as it was read. Entries are in the order of their writing."""
+    """The register as it was read. Entries are in the order of their writing.
+
+    `unchecked` has those whose last record was signed in a home folder whose key is not known.
+    """
 
     chain: ChainReport
     claims: dict[str, Claim] = field(default_factory=dict)
@@ -63,6 +66,21 @@ class RegisterContents:
     resolutions: dict[str, Resolution] = field(default_factory=dict)
     times: dict[str, str] = field(default_factory=dict)
     by_content: dict[str, RegisterEntry] = field(default_factory=dict)
+    unchecked: set[str] = field(default_factory=set)
+
+    @property
+    def warnings(self) -> list[str]:
+        if not self.unchecked:
+            return []
+        more = f" and {len(self.unchecked) - 1} more" if len(self.unchecked) > 1 else ""
+        return [
+            f"Anyone could have written or settled {min(self.unchecked)}{more}: the signature is "
+            "from another home folder, as before a container was rebuilt. `nightledger claims "
+            "resolve ID` settles one anew, and `claims list` marks them as unchecked."
+        ]
+
+    def checked_resolution(self, entry: RegisterEntry) -> Resolution | None:
+        return None if entry.id in self.unchecked else self.resolutions.get(entry.id)
 
     def status_of(self, entry: RegisterEntry) -> str:
         return self.resolutions.get(entry.id, entry).status
@@ -81,6 +99,7 @@ class RegisterContents:
             if record.kind == "resolution":
                 resolution = Resolution.model_validate(fact)
                 self.resolutions[resolution.id] = resolution
+                self._note_signer(resolution.id, record.seq)
                 return
             if record.kind == "claim":
                 entry = Claim.model_validate(fact)
@@ -91,6 +110,11 @@ class RegisterContents:
             else:
                 return
             self.times[entry.id], self.by_content[entry.content] = record.ts, entry
+            self._note_signer(entry.id, record.seq)
+
+    def _note_signer(self, name: str, seq: int) -> None:
+        is_foreign = any(first <= seq <= last for first, last in self.chain.unchecked)
+        (self.unchecked.add if is_foreign else self.unchecked.discard)(name)
 
     def require_sound(self) -> None:
         if damage := self.chain.damage:
@@ -209,7 +233,7 @@ class Scribe:
     ) -> None:
         """The caller has made sure that it is a person."""
         resolution = Resolution(id=entry.id, status=status, note=note and self._preview(note))
-        if resolution != self.contents.resolutions.get(entry.id):
+        if resolution != self.contents.checked_resolution(entry):
             self._append("resolution", resolution)
 
     def _append(self, kind: str, fact: Model) -> None:

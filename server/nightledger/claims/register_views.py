@@ -26,6 +26,7 @@ def entry_json(contents: RegisterContents, entry: RegisterEntry) -> Json:
     return fields | {
         "status": contents.status_of(entry),
         "time": contents.times[entry.id],
+        **({"unchecked": True} if entry.id in contents.unchecked else {}),
         "resolution": resolution
         and {"by": resolution.by, **resolution.model_dump(include={"receipt", "note"})},
     }
@@ -67,6 +68,7 @@ def items(contents: RegisterContents, entries: Iterable[RegisterEntry]) -> Docum
         status, resolution = contents.status_of(entry), contents.resolutions.get(entry.id)
         title = [Span(entry.id, "strong"), Span("  "), Span(status, _STYLES.get(status, "warning"))]
         title += span(f" by {resolution.by}") if resolution else []
+        title += span(", unchecked", "warning") if entry.id in contents.unchecked else []
         about, details = _of_claim(entry) if isinstance(entry, Claim) else _of_finding(entry)
         details += [span(f"Note: {resolution.note}")] if resolution and resolution.note else []
         blocks.append(Item([*title, Span(f"  {about}", "dim")], details))

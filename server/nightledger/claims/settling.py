@@ -61,7 +61,7 @@ def resolve(store: Store, name: str, outcome: EntryStatus | None, note: str | No
         require_person_anywhere(project, "claims resolve")
     with register.writing(privacy) as scribe:
         # Only a person's outcome overrules a resolution.
-        if outcome is None and entry.id in scribe.contents.resolutions:
+        if outcome is None and scribe.contents.checked_resolution(entry):
             return Resolved(scribe.contents, entry)
         if outcome is None and claim and claim.predicate:
             found = measure(project, claim.predicate)

@@ -130,12 +130,13 @@ def list_entries(
     """List the claims and the stored findings, oldest first."""
     from nightledger.claims.register import Register
     from nightledger.claims.register_views import list_document, list_json
-    from nightledger.cli.common import here, report
+    from nightledger.cli.common import here, report, warn
 
     contents = Register(here()).read()
     names = (name for name in contents.times if not (unresolved and name in contents.resolutions))
     entries = sorted(map(contents.find, names), key=lambda entry: entry.date)
     report(as_json, list_json(contents, entries), lambda: list_document(contents, entries))
+    warn(*contents.warnings)
     contents.require_sound()
 
 
@@ -151,7 +152,7 @@ def show(
     from nightledger.claims.register import Register
     from nightledger.claims.register_views import entry_document, entry_json
     from nightledger.claims.settling import exact_words
-    from nightledger.cli.common import open_store, report
+    from nightledger.cli.common import open_store, report, warn
     from nightledger.cli.passphrase import ask_passphrase
     from nightledger.report.document import Quote
 
@@ -164,6 +165,7 @@ def show(
             data["words"] = exact_words(store, entry, ask_passphrase)
             document.append(Quote(data["words"]))
     report(as_json, data, lambda: document)
+    warn(*(contents.warnings if entry.id in contents.unchecked else ()))
 
 
 @group.command()
@@ -200,7 +202,7 @@ def review(
     """Count the week's claims and findings, and show how far each agent's word held."""
     from nightledger.claims import week, week_views
     from nightledger.claims.days import parse_day
-    from nightledger.cli.common import here, report
+    from nightledger.cli.common import here, report, warn
     from nightledger.recorder.own_output import save_report
     from nightledger.report.markdown import to_markdown
 
@@ -210,6 +212,7 @@ def review(
     if md:
         save_report(project, md, to_markdown(document, "Nightledger claims review"))
     report(as_json, week_views.week_json(found), lambda: document)
+    warn(*found.contents.warnings)
 
 
 @group.command()

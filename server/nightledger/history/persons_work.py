@@ -25,14 +25,15 @@ class PersonsWork:
         if record.kind == Kind.GAP:
             was_at_work = record.facts.gap and record.facts.gap.events
             return Doubt(UnsureBecause.GAP if was_at_work else KeptBecause.NO_CALL)
-        return self._for_want_of_a_call(change, cause) or self._during_a_call(seq, change, cause)
+        is_presumed = cause.origin in UNCLAIMED and not change.rewords
+        doubt = self._for_want_of_a_call(seq, change, cause) if is_presumed else None
+        return doubt or self._during_a_call(seq, change, cause)
 
-    def _for_want_of_a_call(self, change: Change, cause: Cause) -> Doubt | None:
+    def _for_want_of_a_call(self, seq: int, change: Change, cause: Cause) -> Doubt | None:
         timeline = self._timeline
         able = timeline.writers.able(cause, change.path)
-        if change.rewords or cause.origin == Origin.GENERATED:
-            return None
-        if not all(map(timeline.runs_anything, able)):
+        is_named = not all(map(timeline.runs_anything, able))
+        if is_named and not timeline.is_unsure(seq, change.path):
             return None
         if cause.origin == Origin.BACKGROUND:
             job = self._made_by.get(change.path)

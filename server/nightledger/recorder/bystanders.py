@@ -5,7 +5,7 @@ import os
 import posixpath
 import re
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 
 from nightledger.checks.places import is_snapshot
@@ -42,8 +42,12 @@ def bystanders(
     footprints = [_footprint(project, call) for call in window.calls]
     reach = Reach.ANYTHING if window.jobs else max(it.reach for it in footprints)
     targets = {path for path in paths if any(it.is_target(path) for it in footprints)}
-    is_plain = now - start < _EDGE_NS and not any(it.removes for it in footprints)
-    unsure = [path for path in paths if not (is_plain and path in targets)]
+    sure = set() if any(it.removes for it in footprints) else targets
+    if now - start > _EDGE_NS:
+        sure = {
+            p for p, status in _statuses(project, sure) if changed_ns(status) < start + _EDGE_NS
+        }
+    unsure = [path for path in paths if path not in sure]
     if len(unsure) > _MAX_PROBED and reach is not Reach.NOTHING:
         return tuple(unsure), {}
     signs: dict[str, str] = {}
@@ -81,7 +85,7 @@ def _both_ends(project: Project, location: str) -> set[str]:
     return {path for path in ends if path is not None}
 
 
-def _statuses(project: Project, paths: Sequence[str]) -> Iterator[tuple[str, os.stat_result]]:
+def _statuses(project: Project, paths: Iterable[str]) -> Iterator[tuple[str, os.stat_result]]:
     """Without links, as those are made by commands, and hard links, written by another name."""
     for path in paths:
         with contextlib.suppress(OSError):

@@ -66,8 +66,8 @@ class ChangeFinder:
         self, state: RecorderState, settings: Settings
     ) -> tuple[dict[str, str], str | None]:
         """Those of the guards, and the reflog's position. It takes a scan to find the guards."""
-        self.observer.observe(state.tree, since_ns=0, max_bytes=settings.max_file_bytes)
-        self.observer.doubt()
+        seen = self.observer.observe(state.tree, since_ns=0, max_bytes=settings.max_file_bytes)
+        self.observer.revisit_later({*seen.found})
         locations = self.rule_files.locations(state.pin)
         guards = self._guards.read(self.observer.secrets, locations, thorough=True)
         return guards, self._history.position()

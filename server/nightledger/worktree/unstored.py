@@ -182,7 +182,8 @@ def _is_wide(project: Project, location: str) -> bool:
         return False
     prefix = os.path.join(location, "")
     wide = (project.root, os.path.expanduser("~"), tempfile.gettempdir(), "/tmp")
-    return prefix.startswith(_SYSTEM) or any(f"{folder}/".startswith(prefix) for folder in wide)
+    spellings = (*map(str, wide), *map(os.path.realpath, wide))
+    return prefix.startswith(_SYSTEM) or any(f"{it}/".startswith(prefix) for it in spellings)
 
 
 def _files_at(location: str, path: str) -> Iterator[tuple[str, tuple[int, int]]]:
