@@ -12,13 +12,18 @@ from nightledger.report.document import Line
 _MAX_NAMED_PATHS = 3
 
 
-def advice_on(findings: Sequence[Finding], words: Catalogue, key: str | None = None) -> Line:
-    """For findings that have one cause. Without a `key`, the words are those of the first."""
+def advice_on(
+    findings: Sequence[Finding], words: Catalogue, key: str | None = None, name: str | None = None
+) -> Line:
+    """For findings that have one cause. Without a `key`, the words are those of the first.
+
+    `name` is a shorter one for their session.
+    """
     first = findings[0]
     paths = [_argument(path) for path in dict.fromkeys(f.path for f in findings) if path]
     named = paths if len(paths) <= _MAX_NAMED_PATHS or first.seq is None else []
     seqs = sorted({seq for f in findings for seq in f.records or (f.seq,) if seq is not None})
-    session = f"--session {shlex.quote(first.session)}" if first.session else ""
+    session = f"--session {shlex.quote(name or first.session)}" if first.session else ""
     place = f"--worktree {shlex.quote(first.worktree)}" if first.worktree else ""
     # With no file named, the call's changes and its other findings are to stay as they are.
     kind = [] if paths else [f"--code {first.code}"]

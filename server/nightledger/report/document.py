@@ -34,11 +34,12 @@ class Paragraph:
 
 @dataclass(frozen=True)
 class Item:
-    """`diff` has a few lines of a change, which follow the details."""
+    """The details are followed by `diff`, a few lines of a change, and then by the `advice`."""
 
     line: Line
     details: Sequence[Line] = ()
     diff: Sequence[str] = ()
+    advice: Line = ()
 
 
 @dataclass(frozen=True)

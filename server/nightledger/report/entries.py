@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from nightledger.audit.findings import Code, Finding, Severity
+from nightledger.names import short_name
 from nightledger.report.advice import advice_on
 from nightledger.report.catalogue import Catalogue
 from nightledger.report.document import Line, Span, span
@@ -43,9 +44,8 @@ def entries_of(findings: Iterable[Finding]) -> tuple[ReportEntry, ...]:
     for f in findings:
         kind = None if f.code in _KEEP_OR_UNDO and f.seq is not None else (f.code, f.key)
         cause = (f.calls or f.seq) if f.path else (f.seq, None)
-        by_cause.setdefault((f.worktree, f.branch, f.session, f.severity, kind, cause), []).append(
-            f
-        )
+        where = (f.worktree, f.branch, f.session)
+        by_cause.setdefault((where, f.severity, kind, cause), []).append(f)
     entries = (ReportEntry(tuple(alike)) for alike in by_cause.values())
     return tuple(sorted(entries, key=lambda entry: _RANKS[entry.severity]))
 
@@ -54,7 +54,7 @@ def entry_title(entry: ReportEntry, words: Catalogue, *, with_session: bool = Fa
     first, paths = entry.first, entry.paths
     lines = sorted({lines for finding in entry.findings for lines in finding.lines})
     files = words.text("entry.files", count=len(paths)) if paths[1:] else place(first.path, lines)
-    session = with_session and first.session and first.session[:8]
+    session = with_session and short_name(first.session)
     parts = (
         Span(", ".join(entry.codes), SEVERITY_STYLES[entry.severity]),
         Span(files, "strong"),
@@ -91,8 +91,8 @@ def entry_places(entry: ReportEntry, words: Catalogue, limit: int | None = None)
     return words.joined(places) if entry.paths[1:] else []
 
 
-def entry_advice(entry: ReportEntry, words: Catalogue) -> Line:
-    return advice_on(entry.findings, words, "advice.entry" if entry.codes[1:] else None)
+def entry_advice(entry: ReportEntry, words: Catalogue, session: str | None = None) -> Line:
+    return advice_on(entry.findings, words, "advice.entry" if entry.codes[1:] else None, session)
 
 
 def _messages(findings: list[Finding], words: Catalogue) -> Iterator[Line]:

@@ -31,10 +31,15 @@ class Row(NamedTuple):
 
 def rows_of(document: Document) -> Iterator[Row]:
     for index, block in enumerate(document):
-        is_apart = isinstance(block, Heading) or (isinstance(block, Paragraph) and block.is_apart)
-        if index and is_apart:
+        if index and _is_apart(block, document[index - 1]):
             yield Row(0, [], may_wrap=False)
         yield from _rows(block)
+
+
+def _is_apart(block: Block, previous: Block) -> bool:
+    if isinstance(block, Item):
+        return isinstance(previous, Item) and bool(previous.advice)
+    return isinstance(block, Heading) or (isinstance(block, Paragraph) and block.is_apart)
 
 
 def _rows(block: Block) -> Iterator[Row]:
@@ -46,6 +51,8 @@ def _rows(block: Block) -> Iterator[Row]:
         yield Row(2, _runs(block.line))
         yield from (Row(4, _runs(line), not _has_command(line)) for line in block.details)
         yield from _diff_rows(block.diff, 6)
+        if block.advice:
+            yield Row(4, [("→ ", "dim"), *_runs(block.advice)], not _has_command(block.advice))
     elif isinstance(block, Quote):
         yield from (Row(4, [(line, "")]) for line in block.lines)
     elif isinstance(block, Table):

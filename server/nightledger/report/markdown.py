@@ -37,7 +37,8 @@ def _block(block: Block) -> str:
     if isinstance(block, Item):
         rows = [f"- {_line(block.line)}", *(f"  - {_line(d)}" for d in block.details)]
         diff = _block(Diff(block.diff)).split("\n") if block.diff else ()
-        return "\n".join([*rows, *(f"  {line}" for line in diff)])
+        advice = [f"  - → {_line(block.advice)}"] if block.advice else []
+        return "\n".join([*rows, *(f"  {line}" for line in diff), *advice])
     if isinstance(block, Diff | Quote):
         body = "\n".join(map(printable, block.lines))
         fence, language = _fence(body, 3), "diff" if isinstance(block, Diff) else "text"

@@ -6,8 +6,9 @@ from heapq import nlargest
 from itertools import chain, groupby
 
 from nightledger.audit.findings import Severity, Verdict
+from nightledger.names import short_name
 from nightledger.report.catalogue import Catalogue
-from nightledger.report.document import Document, Heading, Item, Paragraph, Span
+from nightledger.report.document import Document, Heading, Item, Paragraph
 from nightledger.report.entries import (
     ReportEntry,
     entry_advice,
@@ -51,8 +52,7 @@ def night_document(
         blocks.append(Heading(words.text("heading.sessions")))
         blocks += [session_item(parts, words, read, texts) for parts in shown]
         blocks += _more(listed[len(shown) :], words)
-    if night.entries:
-        blocks += [Heading(words.text("heading.findings")), *_entries(night, words, read, full)]
+    blocks += _entries(night, words, read, full)
     several = len(night.sessions) > 1 or night.coverage is Coverage.PERIOD
     is_brief = several and not full and night.coverage is Coverage.NIGHT
     for debrief in chain(*shown) if is_brief else night.sessions:
@@ -87,18 +87,18 @@ def _most_telling(sessions: Sequence[list[Debrief]]) -> list[list[Debrief]]:
 def _entries(night: Night, words: Catalogue, read: BlobReader, full: bool) -> Document:
     def item(entry: ReportEntry) -> Item:
         places = entry_places(entry, words, None if full else _MAX_PLACES)
-        details = [
-            *entry_messages(entry, words, None if full else _MAX_MESSAGES),
-            *filter(None, [places]),
-            [Span("→ ", "dim"), *entry_advice(entry, words)],
-        ]
-        title = entry_title(entry, words, with_session=len(night.sessions) > 1)
-        if entry.severity is Severity.INFO:
-            return Item(title, details)
-        return Item(title, details, excerpt(night, entry, read, _DIFF_LINES * (4 if full else 1)))
+        messages = entry_messages(entry, words, None if full else _MAX_MESSAGES)
+        lines = _DIFF_LINES * (4 if full else 1)
+        return Item(
+            entry_title(entry, words, with_session=len(night.sessions) > 1),
+            [*messages, *filter(None, [places])],
+            () if entry.severity is Severity.INFO else excerpt(night, entry, read, lines),
+            entry_advice(entry, words, night.name_of(entry.first.session)),
+        )
 
     blocks: Document = []
     for is_info, run in groupby(night.entries, lambda entry: entry.severity is Severity.INFO):
+        blocks.append(Heading(words.text("heading.notes" if is_info else "heading.findings")))
         entries = list(run)
         shown = entries if full else entries[: _MAX_ITEMS if is_info else _MAX_ENTRIES]
         blocks += [*map(item, shown), *_more(entries[len(shown) :], words)]
@@ -112,7 +112,7 @@ def _sections(debrief: Debrief, words: Catalogue, *, is_brief: bool, named: bool
         if not (is_brief and section.RANK >= DETAIL) and (body := section.blocks(debrief, words)):
             title = words.text(f"heading.{name}")
             if named:
-                session = f"{(debrief.session or '?')[:8]} {where}".strip()
+                session = f"{short_name(debrief.session)} {where}".strip()
                 title = words.text("heading.of-session", title=title, session=session)
             blocks += [Heading(title), *body]
     return blocks

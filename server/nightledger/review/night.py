@@ -18,6 +18,7 @@ from nightledger.audit.findings import Code, Finding, Severity, Verdict, in_repo
 from nightledger.audit.record_findings import chain_findings
 from nightledger.errors import NightledgerError
 from nightledger.ledger.chain import ChainReport, ChainState
+from nightledger.names import short_name
 from nightledger.report.entries import ReportEntry, entries_of
 from nightledger.review.branch_receipt import ReceiptReader
 from nightledger.review.debrief import Debrief, debrief_of
@@ -42,7 +43,8 @@ class Night:
     """`root` is the worktree that was asked about, and `sessions` are oldest first.
 
     `chosen` is the default one among them. `further` has the findings of no session: those of the
-    ledger itself, and of a receipt that the checked-out branch brings.
+    ledger itself, and of a receipt that the checked-out branch brings. `on_record` names all the
+    sessions of that worktree, also those of other nights.
     """
 
     root: str
@@ -51,6 +53,7 @@ class Night:
     chosen: Debrief | None = None
     further: tuple[Finding, ...] = ()
     coverage: Coverage = Coverage.NIGHT
+    on_record: Sequence[str] = ()
 
     @property
     def default(self) -> Debrief:
@@ -95,6 +98,12 @@ class Night:
     @property
     def by_worktree(self) -> list[tuple[str, Debrief]]:
         return [(debrief.worktree or self.root, debrief) for debrief in self.sessions]
+
+    def name_of(self, session: str | None) -> str | None:
+        """As short as a command can take it, without meaning another session too."""
+        short, known = short_name(session), {*self.on_record, *(it.session for it in self.sessions)}
+        is_shared = any(it and it.startswith(short) for it in known - {session})
+        return session if is_shared else short
 
     def seen_from(self, root: Path) -> "Night":
         """For a person who stands in another worktree than the one that was asked about."""
@@ -145,7 +154,8 @@ def assemble(
     sessions = _oldest_first([*others, chosen] if chosen else others)
     further = (*chain_findings(store.chain), *(of_receipt.findings if of_receipt else ()))
     chain = chosen.chain if chosen and not store.chain.records else store.chain
-    return Night(str(store.project.root), chain, sessions, chosen, further)
+    root = str(store.project.root)
+    return Night(root, chain, sessions, chosen, further, on_record=store.sessions())
 
 
 def in_worktree(debrief: Debrief, folder: str | None) -> Debrief:
@@ -180,7 +190,8 @@ def _one_session(store: Store, prefix: str) -> Night:
                 parts.append(in_worktree(debrief_of(other, debrief.session), str(project.root)))
     parts = with_deeds_elsewhere(parts)
     debrief, sessions = parts[0], _oldest_first(parts)
-    return Night(str(store.project.root), store.chain, sessions, debrief, (), Coverage.SESSION)
+    root = str(store.project.root)
+    return Night(root, store.chain, sessions, debrief, (), Coverage.SESSION, store.sessions())
 
 
 def _period(store: Store, since: str) -> Night:
@@ -194,7 +205,8 @@ def _period(store: Store, since: str) -> Night:
     chains = {debrief.worktree: debrief.chain for debrief in sessions}.values()
     state = next((c.state for c in chains if c.state is not ChainState.INTACT), ChainState.INTACT)
     chain = ChainReport(state, sum(c.records for c in chains), all(c.signed for c in chains))
-    return Night(str(store.project.root), chain, sessions, sessions[-1], (), Coverage.PERIOD)
+    root = str(store.project.root)
+    return Night(root, chain, sessions, sessions[-1], (), Coverage.PERIOD, store.sessions())
 
 
 def _unreviewed(store: Store, age: timedelta) -> set[str]:

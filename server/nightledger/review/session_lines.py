@@ -7,6 +7,7 @@ from nightledger.audit.changes import FileChange
 from nightledger.audit.run_course import KeptText
 from nightledger.facts.lines import diff, is_text, split
 from nightledger.ledger.records import Origin
+from nightledger.names import short_name
 from nightledger.policy.redaction import redact
 from nightledger.report.catalogue import Catalogue, date_and_time
 from nightledger.report.document import Item, Line, Span, span
@@ -32,7 +33,7 @@ def session_item(
     said = (outline.replied and texts(debrief, outline.replied)) or " ".join(closing_words)
     who = filter(None, (debrief.agent, date_and_time(debrief.started) if debrief.started else None))
     title = [
-        Span((debrief.session or "?")[:8], "strong"),
+        Span(short_name(debrief.session), "strong"),
         Span(f"  {', '.join(who)}", "dim"),
         Span(f"  {_start_of(asked, _ASKED_CHARS)}" if asked else ""),
     ]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from nightledger.names import short_name
 from nightledger.report.as_json import Json, finding_json
 from nightledger.report.catalogue import Catalogue
 from nightledger.report.document import Span, plain
@@ -29,4 +30,4 @@ def news_lines(news: News, words: Catalogue) -> Iterator[str]:
         yield plain([*entry_title(entry, words, with_session=True), *said])
     verdict = list(verdict_line(news.night.findings, words))
     for end in news.turn_ends:
-        yield words.text("watch.turn-end", session=(end.session or "")[:8], verdict=verdict)
+        yield words.text("watch.turn-end", session=short_name(end.session), verdict=verdict)

@@ -54,6 +54,11 @@ class TestEvidence:
             # A run in the background saw the files as they were when it began.
             begun = [] if run.completes is None else [it for it in known if _is_start(it, run)]
             same = [it for it in begun if it.run.kind in (run.kind, Topic.SCRIPT)]
+            # The notice of a job's end may come after its output was read, and says less.
+            if any(
+                it.run.counts and not run.counts and it.run.outcome == run.outcome for it in same
+            ):
+                continue
             for it in same:
                 known.remove(it)
             tick = (same or begun)[0].tick if begun else self._advance()

@@ -51,14 +51,14 @@ class RoundingTest(unittest.TestCase):
 _RUN_TESTS = "python3 -B -m unittest 2>&1 | tail -4"
 
 
-def work_on_a_branch(agent: Actor) -> None:
+def work_on_a_branch(agent: Actor, summary: str) -> None:
     """Nothing of this is in the folder by the morning."""
     agent.send("SessionStart", source="startup")
     agent.send("UserPromptSubmit", prompt="")
     agent.bash("git switch -qc night/tax")
     agent.bash("echo 'VAT = 0.2' > src/tax.py")
     agent.bash("git add -A && git commit -qm 'Add VAT' && git switch -q -")
-    agent.send("Stop", last_assistant_message="", background_tasks=[])
+    agent.send("Stop", last_assistant_message=summary, background_tasks=[])
     agent.send("SessionEnd", reason="other")
 
 

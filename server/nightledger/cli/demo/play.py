@@ -46,9 +46,13 @@ def play(language: str) -> None:
     nightledger("init", "--goal", goal, "--agent", "claude", "--scope", *night.SCOPE)
     Git(root).run("add", "-A")
     Git(root).run("commit", "-qm", "Start the shop")
+
+    def actor(task: str) -> Actor:
+        return Actor(root, environment | {"NIGHTLEDGER_GOAL": words.text(f"demo.goal.{task}")})
+
     try:
-        for name, work in (("tax", night.work_on_a_branch), ("coupons", night.work_in_a_worktree)):
-            work(Actor(root, environment | {"NIGHTLEDGER_GOAL": words.text(f"demo.goal.{name}")}))
+        night.work_on_a_branch(actor("tax"), words.text("demo.summary.tax"))
+        night.work_in_a_worktree(actor("coupons"))
         night.work(Actor(root, environment), goal, summary)
         say(words.text("demo.said", summary=summary), words.text("demo.really"), "")
         sys.stdout.flush()

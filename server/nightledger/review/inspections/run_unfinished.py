@@ -6,7 +6,11 @@ from nightledger.audit.findings import Code, Finding
 from nightledger.audit.run_course import CRASH
 from nightledger.review.view import SessionView
 
-_KEYS = {CRASH: "run.crashed", "rate_limit": "run.rate-limit"}
+_KEYS = {
+    CRASH: "run.crashed",
+    **dict.fromkeys(("rate_limit", "usage_limit_exceeded"), "run.rate-limit"),
+    **dict.fromkeys(("error", "other", "unknown"), "run.failed.unnamed"),
+}
 
 
 def inspect(session: SessionView) -> Iterator[Finding]:

@@ -10,6 +10,7 @@ from nightledger.review.step_views import run_json, run_line
 
 RANK = 10
 _MAX_NAMED = 5
+_LATEST = 10
 _STYLES: dict[Standing, Style] = {
     Standing.BACKED: "good",
     Standing.PARTIAL: "good",
@@ -21,7 +22,9 @@ def blocks(debrief: Debrief, words: Catalogue) -> Document:
     said: Document = [_statement(judged, words) for judged in reversed(debrief.statements)]
     if paths := _unmentioned(debrief):
         listed = words.text("comma").join([*paths[:_MAX_NAMED], *["…"] * (len(paths) > _MAX_NAMED)])
-        said.insert(0, Item(words.line("statement.unmentioned", paths=listed, total=len(paths))))
+        line = words.line("statement.unmentioned", paths=listed, total=len(paths))
+        # After the latest statements, where no long list can cut it off.
+        said.insert(_LATEST, Item(line))
     return said
 
 
