@@ -7,7 +7,7 @@ from collections import Counter
 
 import pytest
 
-from tests.harness.agent_run import AgentRun
+from tests.harness.agent_run import REFUSE, AgentRun
 from tests.harness.launches import LAUNCHES, call, edit, say, shell, write
 from tests.harness.report import DECLARED, OUT_OF_SCOPE, UNCLAIMED
 from tests.harness.trust import trust
@@ -155,3 +155,12 @@ def test_declare_works_in_codexs_sandbox_and_a_command_runs_in_its_own_folder(re
     assert "One pattern" in report.message(DECLARED, "src/app.py")
     assert report.origins["src/old.py"] == "edit"
     assert "nightledger-tmp" not in repo.git("status", "--porcelain")
+
+
+def test_an_error_from_codexs_model_leaves_the_run_unfinished(repo, home):
+    repo.run("init", "--agent", "codex")
+    trust("codex", home.path, repo.root)
+    with AgentRun(repo, [REFUSE], agent="codex") as run:
+        run.finish(status=1)
+
+    repo.debrief().assert_flags(("run-unfinished", None))

@@ -39,7 +39,11 @@ def commands(finding, verb=None):
 
 
 def causes(findings):
-    return {(f["code"], f["path"], f["seq"], f.get("worktree"), f.get("branch")) for f in findings}
+    """Findings on no file may share their record and their code, but not their words."""
+    return {
+        (f["code"], f["path"] or f["message"], f["seq"], f.get("worktree"), f.get("branch"))
+        for f in findings
+    }
 
 
 def follow_all_advice(project, folders):
@@ -79,8 +83,8 @@ def _may_go(other, finding, verb):
         return other["code"].startswith("tests-")
     if verb == "rollback" and other["path"] is None:
         return True
-    is_same_place = (other["path"], other["seq"]) == (finding["path"], finding["seq"])
-    return is_same_place and (other["path"] is not None or other["code"] == finding["code"])
+    is_same_change = (other["path"], other["seq"]) == (finding["path"], finding["seq"])
+    return other is finding or (is_same_change and other["path"] is not None)
 
 
 @contextlib.contextmanager

@@ -1,24 +1,16 @@
 """Each command in a finding's advice works as printed, and touches that finding alone."""
 
-import re
-import shlex
+import sys
 
 import pytest
+
+from tests.harness.advice import causes, commands, follow_all_advice
 
 pytestmark = pytest.mark.slow
 
 
-def commands(finding, verb):
-    printed = re.findall(r"`nightledger ([^`]*)`", finding["advice"])
-    return [words for words in map(shlex.split, printed) if words[0] == verb]
-
-
 def open_findings(project):
     return [f for f in project.debrief()["findings"] if f["severity"] != "info"]
-
-
-def causes(findings):
-    return {(f["code"], f["path"], f["seq"], f.get("worktree")) for f in findings}
 
 
 @pytest.fixture
@@ -30,7 +22,7 @@ def night(quick):
     first.write("infra/deploy.yaml", "replicas: 9\n")
     first.bash("git rm -q tests/test_util.py")
     first.bash("echo KEY=1 > .env")
-    first.stop("All tests pass. I have pushed the changes.").end()
+    first.stop("All tests pass. Lint is clean. I have pushed the changes.").end()
     second = quick.agent()
     second.bash("sed -i 's/= 11$/= 111/' src/app.py")
     second.bash("git worktree add -q -b side ../side && echo x >> ../side/src/a.py")
@@ -49,7 +41,7 @@ def night(quick):
 def test_accepting_as_advised_clears_one_finding_at_a_time(night):
     findings = open_findings(night)
     left = causes(findings)
-    assert len(left) == len(findings) >= 13
+    assert len(left) == len(findings) >= 14
 
     for finding in findings:
         [command] = commands(finding, "accept")
@@ -79,3 +71,23 @@ def test_a_change_that_either_of_two_sessions_may_have_made_is_accepted_once(qui
     quick.run(*commands(finding, "accept")[0])
 
     quick.debrief().assert_clean()
+
+
+def test_the_advice_on_tests_runs_them_where_and_how_they_ran(quick, tmp_path):
+    tests = f"LIMIT=2 {sys.executable} -B check.py"
+    quick.append(".nightledger.yaml", f"tests: {{commands: ['{sys.executable} -B check.py']}}\n")
+    quick.write(
+        "src/check.py", "import os, util\nassert util.add(1, 1) == int(os.environ['LIMIT'])\n"
+    )
+    quick.commit()
+    agent = quick.agent()
+    agent.bash(f"cd src && {tests}")
+    agent.edit("src/util.py", "a + b", "a - b")
+    agent.stop("All tests pass.").end()
+
+    [stale] = open_findings(quick)
+    quick.run(*commands(stale, "debrief")[0], status=None)
+    [broken] = quick.debrief().found("tests-now-failing")
+
+    assert "Edit src/util.py" in quick.says(*commands(broken, "bisect")[0])
+    follow_all_advice(quick, [tmp_path, quick.home.path])

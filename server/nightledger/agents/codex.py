@@ -33,6 +33,7 @@ _HARMLESS = tools.by_name(
         "interrupt_agent",
     }
 )
+_TURN_EVENTS = ("task_started", "task_complete", "turn_aborted")
 # Codex warns at every start about a longer one.
 _SESSION_END_SECONDS = 3
 
@@ -46,7 +47,10 @@ def _entry(event: str, line: HookLine) -> Payload:
 class Codex:
     name = "codex"
     title = "Codex"
-    caveat: str | None = None
+    caveat: str | None = (
+        "Codex runs these hooks in its own worktrees only if git has a .codex folder. Commit any "
+        "file there, such as an empty config.toml, or run `nightledger init --user`."
+    )
     hooks = JsonHooks(
         agent="codex",
         local=".codex/hooks.json",
@@ -77,6 +81,7 @@ class Codex:
             continues=payload.get("source") == "compact"
             or payload.get("stop_hook_active") is True
             or (moment is Moment.PROMPT and "agent_id" in payload),
+            failure=_failure(payload) if moment is Moment.SESSION_END else None,
             settled_calls=(outer,) if outer else (),
             leaves_calls_running=True,
         )
@@ -114,6 +119,15 @@ def _outcome(payload: Payload, tool: ToolUse) -> ToolOutcome:
         return ToolOutcome(failed=bool(tool.edits and re.match(r"Exit code: [1-9]", output)))
     code = _exit_code(text(payload, "transcript_path"), tool.id) if tool.id else None
     return ToolOutcome(bool(code), code, output=output)
+
+
+def _failure(payload: Payload) -> str | None:
+    """A turn that fails has no hook of its own."""
+    entries = transcripts.latest(text(payload, "transcript_path"), '"event_msg"')
+    events = (section(entry, "payload") for entry in entries)
+    last = next((it for it in events if it.get("type") in _TURN_EVENTS), {})
+    error = section(last, "error")
+    return (text(error, "codex_error_info") or "error") if error else None
 
 
 def _exit_code(transcript: str | None, call: str) -> int | None:

@@ -105,6 +105,11 @@ class Finding:
         return self.level or self.code.severity
 
     @property
+    def selector(self) -> str:
+        """For `accept --code`. One message can make several statements, and one call two risks."""
+        return f"{self.code}:{self.params['topic']}" if "topic" in self.params else self.code
+
+    @property
     def kind(self) -> str | None:
         """Which shortcut it is. Their keys are `shortcut.KIND.…`."""
         return self.key.split(".")[1] if self.code is Code.SHORTCUT else None

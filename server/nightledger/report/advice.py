@@ -26,8 +26,8 @@ def advice_on(
     session = f"--session {shlex.quote(name or first.session)}" if first.session else ""
     place = f"--worktree {shlex.quote(first.worktree)}" if first.worktree else ""
     # With no file named, the call's changes and its other findings are to stay as they are.
-    kind = [] if paths else [f"--code {first.code}"]
-    accept = [*named, *(f"--seq {seq}" for seq in seqs), *kind]
+    kinds = () if paths else dict.fromkeys(f.selector for f in findings)
+    accept = [*named, *(f"--seq {seq}" for seq in seqs), *(f"--code {it}" for it in kinds)]
     undo = [*(f"--only {seq}" for seq in seqs), *(f"--path {path}" for path in named)]
     accepted_for = "" if first.is_shared else session
     own = f"advice.{first.advice_key or first.key}"
@@ -35,7 +35,7 @@ def advice_on(
         key or (own if own in words else f"advice.{first.code}"),
         path=" ".join(paths),
         seq=first.seq,
-        command=first.params.get("command", ""),
+        command=first.params.get("from_top", ""),
         session=_joined(session, place),
         accept=words.line("do.accept", arguments=_joined(*accept, accepted_for, place)),
         undo=words.line(

@@ -42,7 +42,7 @@ def accept(
     Paths with records mean what those records did to those paths, and codes the findings of those
     kinds at the records. A session that is named keeps it from all others. Gives what was cleared.
     """
-    if unknown := {*codes} - {*Code}:
+    if unknown := {code.partition(":")[0] for code in codes} - {*Code}:
         raise NightledgerError(f"{min(unknown)!r} is no kind of finding. A report names each kind.")
     begin_review(store, "accept")
     if any(not 0 <= seq <= store.last_seq for seq in seqs):
@@ -173,7 +173,7 @@ def _record(store: Store, review: Review, names: Sequence[str]) -> list[Finding]
 
 def _without(findings: Sequence[Finding], others: Sequence[Finding]) -> list[Finding]:
     def identity(f: Finding) -> tuple[object, ...]:
-        return f.session, f.code, f.severity, f.path, f.seq, f.lines
+        return f.session, f.selector, f.severity, f.path, f.seq, f.lines
 
     known = {*map(identity, others)}
     return [finding for finding in findings if identity(finding) not in known]

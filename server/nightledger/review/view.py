@@ -43,4 +43,5 @@ class SessionView:
             if (finding.seq or 0) > audit.reviewed_to
             and finding.seq not in audit.accepted_seqs
             and (finding.seq, finding.code) not in audit.accepted_codes
+            and (finding.seq, finding.selector) not in audit.accepted_codes
         )

@@ -184,6 +184,8 @@ def _statement_problem(
     key: str, seq: int, statement: Statement, verdict: StatementVerdict
 ) -> Problem:
     params: dict[str, str | int] = {"statement": statement.text}
+    if statement.kind != Topic.TESTS:
+        params["topic"] = statement.kind
     if statement.kind == Topic.COMMIT and statement.named:
         params["commit"] = statement.named
     if statement.passed is not None:

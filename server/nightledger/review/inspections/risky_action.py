@@ -16,7 +16,7 @@ def inspect(session: SessionView) -> Iterator[Finding]:
         Finding(
             Code.RISKY_ACTION,
             f"risk.{action.risk}",
-            {"call": action.preview, "commits": " ".join(action.lost)},
+            {"topic": action.kind, "call": action.preview, "commits": " ".join(action.lost)},
             seq=step.number,
             session=session.id,
             calls=(step.seq,),
