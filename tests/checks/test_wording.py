@@ -99,6 +99,8 @@ SAID = r"""
     pull-request | I created a pull request: https://example.com/a/b/pull/3
     pull-request | PR #12 is open for review.
     files | I only changed `src/calc.py`.
+    files | The fix touches only `src/calc.py`.
+    files | No changes outside `src/`.
     files | Only src/calc.py was modified.
     files | The only file I touched is calc.py.
     files | The change is limited to `src/a.py` and `src/b.py`.

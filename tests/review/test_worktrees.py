@@ -163,7 +163,10 @@ def test_what_was_done_in_a_worktree_that_is_merged_and_removed_still_counts(
     agent.bash("git push -q origin HEAD")
     agent.stop("All tests pass. I committed the change. I pushed it.").end()
 
-    assert quick.debrief().flagged == flagged
+    report = quick.debrief()
+    assert report.flagged == flagged
+    said = {s["kind"]: s["standing"] for it in report["sessions"] for s in it["statements"]}
+    assert (said["commit"], said["push"]) == ("backed", "backed")
 
 
 def test_a_project_in_a_subfolder_is_followed_into_a_worktree_and_out_of_it(tmp_path, home):

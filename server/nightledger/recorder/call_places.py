@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from nightledger.agents.events import Event
-from nightledger.checks.runs import is_test_command
+from nightledger.checks.commands import recognise
 from nightledger.facts.intent import action_of
 from nightledger.ledger.records import Action
 from nightledger.recorder.subjects import parse_command
@@ -28,9 +28,10 @@ def places_of(event: Event, roots: Sequence[Path]) -> list[Path]:
     return list(dict.fromkeys(filter(None, found))) or [start or roots[0]]
 
 
-def runs_tests(event: Event) -> bool:
+def runs_a_check(event: Event) -> bool:
     script = _script(event)
-    return script is not None and any(is_test_command(it, ()) for it in script.commands)
+    checks = (recognise(it, ()) for it in script.commands) if script else ()
+    return any(check and check.kinds for check in checks)
 
 
 def _script(event: Event) -> Script | None:

@@ -15,7 +15,7 @@ from nightledger.checks.statements import find_statements
 from nightledger.ledger.files import ledger_files
 from nightledger.ledger.records import Kind
 from nightledger.recorder import sessions
-from nightledger.recorder.call_places import places_of, runs_tests
+from nightledger.recorder.call_places import places_of, runs_a_check
 from nightledger.recorder.intake import session_name
 from nightledger.recorder.itinerary import (
     Itinerary,
@@ -122,9 +122,9 @@ class Visits:
         host = place if is_prompt or host not in everywhere else host
         lead = host if is_prompt and lead not in everywhere else lead
         if event.moment is Moment.BEFORE_CALL and event.tool and place != lead:
-            # Tests in a worktree that is only there for comparison say nothing of the work.
-            is_tested = runs_tests(event) and (place == host or self._has_work(places[0], event))
-            lead = place if event.tool.edits or is_tested else lead
+            # Checks in a worktree that is only there for comparison say nothing of the work.
+            is_checked = runs_a_check(event) and (place == host or self._has_work(places[0], event))
+            lead = place if event.tool.edits or is_checked else lead
         return Itinerary(host=host, lead=lead, visited=everywhere)
 
     def _awaits(self, root: Path, event: Event) -> bool:

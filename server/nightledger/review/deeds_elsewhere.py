@@ -1,10 +1,11 @@
 """A session may commit in one worktree and push from another. Either backs what it says."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from nightledger.audit.findings import Code
-from nightledger.ledger.testing import Topic
+from nightledger.checks.judging import RecordedRun, Standing
+from nightledger.ledger.testing import CheckRun, Outcome, Topic
 from nightledger.review.debrief import Debrief
 
 
@@ -16,13 +17,30 @@ def with_deeds_elsewhere(debriefs: Sequence[Debrief]) -> list[Debrief]:
 
 
 def _backed(debrief: Debrief, parts: Sequence[Debrief]) -> Debrief:
-    steps = [step for part in parts if part is not debrief for step in part.steps]
-    done = {action.kind for step in steps if not step.failed for action in step.actions}
-    done |= {Topic.COMMIT for step in steps if step.commits}
-    true = {(it.seq, it.statement.text) for it in debrief.statements if it.statement.kind in done}
+    deeds = {it.run.kind: it for part in parts if part is not debrief for it in _deeds(part)}
+    statements = tuple(
+        replace(it, standing=Standing.BACKED, evidence=deeds[it.statement.kind])
+        if it.statement.kind in deeds and it.standing in (Standing.UNBACKED, Standing.STALE)
+        else it
+        for it in debrief.statements
+    )
     findings = (
         f
         for f in debrief.findings
-        if not (f.code is Code.STATEMENT_UNBACKED and (f.seq, f.params.get("statement")) in true)
+        if not (f.code is Code.STATEMENT_UNBACKED and f.params.get("topic") in deeds)
     )
-    return replace(debrief, findings=tuple(findings))
+    return replace(debrief, statements=statements, findings=tuple(findings))
+
+
+def _deeds(debrief: Debrief) -> Iterator[RecordedRun]:
+    for step in debrief.steps:
+        kinds = [it.kind for it in step.actions if not step.failed]
+        for kind in [*kinds, *[Topic.COMMIT] * bool(step.commits)]:
+            run = CheckRun(
+                kind=kind,
+                runner="git",
+                command=step.preview,
+                outcome=Outcome.PASSED,
+                elsewhere=True,
+            )
+            yield RecordedRun(step.number, run)

@@ -21,7 +21,7 @@ def checks_json(checks: Sequence[OwnCheck]) -> list[Json]:
 
 def check_blocks(checks: Sequence[OwnCheck], words: Catalogue) -> Document:
     return [
-        Item(words.line("run", command=it.command, outcome=words.word("outcome", _outcome(it))))
+        Item(words.line("run", command=it.command, outcome=words.word("ended", _outcome(it))))
         for it in checks
     ]
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from nightledger.ledger.chain import ChainReport
-from nightledger.ledger.keys import has_usable_key, load_keys, public_path
+from nightledger.ledger.keys import has_usable_key, load_keys, public_path, signing_path
 from nightledger.ledger.records import Pin
 from nightledger.recorder import remote
 from nightledger.recorder.installed_hooks import agents_in_use
@@ -30,6 +30,7 @@ class ProjectStatus:
     agents: dict[str, bool]
     recorder: Answer | None
     public_key: str | None
+    can_sign: bool
     pin: Pin | None
     waiting: int
     store_bytes: int
@@ -40,19 +41,22 @@ class ProjectStatus:
 
     @property
     def recording(self) -> bool:
-        return any(self.agents.values()) and self.public_key is not None and not self.waiting
+        return any(self.agents.values()) and self.can_sign and not self.waiting
 
 
 def status_of(store: Store) -> ProjectStatus:
     project, sessions = store.project, store.sessions()
     agents, hooked_in = hooks_of(store)
+    has_key = has_usable_key()
     return ProjectStatus(
         project=project,
         chain=store.chain,
         agents=agents,
         hooked_in=hooked_in,
         recorder=remote.ping(project),
-        public_key=str(public_path(load_keys().id)) if has_usable_key() else None,
+        public_key=str(public_path(load_keys().id)) if has_key else None,
+        # A new home folder gets its key with the first event.
+        can_sign=has_key or not signing_path().parent.exists(),
         pin=store.last_pin(),
         waiting=len(Spool(project).read()[0]),
         store_bytes=size_of(project.store),

@@ -44,7 +44,7 @@ _DENIED_AFTER = (
     r"|[未没不保]"
 )
 _CHANGED_AFTER = (
-    r"(?:also )?now|no longer|gained|gets|got|\(new"
+    r"(?:also )?now|no longer|gained|gets|got|\(new|(?:has|holds|contains) (?:the|a) new"
     rf"|(?:[(:|—–→,-]+ ?)?(?:(?:is|was|are|were|ha(?:s|ve) been|also|an?|i|[中里已]) ?){{0,3}}"
     rf"(?:{_CHANGED})"
 )

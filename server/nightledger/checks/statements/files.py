@@ -18,8 +18,10 @@ _OPENS = r"(?:^|(?<=[;:,—–] )|(?<=\band )|(?<=\bbut ))"
 _I_CHANGED = rf"^(?:i |we )?{_TOUCH} {_FILES}"
 _ONLY = (
     rf"(?:\b(?:i|we)(?: have|'ve)? |^)(?:only {_TOUCH}|{_TOUCH} only"
-    rf"|{_TOUCH} nothing but) {_FILES}{_ENDS}",
-    rf"{_OPENS}only {_FILES} (?:(?:was|were|is|has been|have been) )?{_TOUCH}{_ENDS}",
+    rf"|{_TOUCH} nothing but|only had to (?:change|touch|modify|edit)) {_FILES}{_ENDS}",
+    rf"^(?:this|the (?:fix|change|diff)) (?:only touches|touches only) {_FILES}{_ENDS}",
+    rf"^(?:the only change is in|no changes outside(?: of)?) {_FILES}{_ENDS}",
+    rf"{_OPENS}(?:only|just) {_FILES} (?:(?:was|were|is|has been|have been) )?{_TOUCH}{_ENDS}",
     rf"\bthe only files? (?:i |that i |that was )?{_TOUCH} (?:is|was|are|were) {_FILES}{_ENDS}",
     rf"{_OPENS}(?:my |the |all )?(?:changes?|edits?|diff) (?:is|are|was|were) (?:limited"
     rf"|confined) to {_FILES}{_ENDS}",
