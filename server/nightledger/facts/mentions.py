@@ -45,10 +45,11 @@ def mentions_in(text: str, script: Script, cwd: str) -> Mentions:
     readers = plain_readers if is_plain else commands[len(leading) :]
     words = {word.text for command in script.commands for word in command.words}
     folders = dict.fromkeys((cwd, *(command.cwd for command in commands if command.cwd)))
-    names = [
-        *(name for _, name in _INPUT.findall(text)),
-        *(() if is_plain and script.understood else names_in(text)),
-    ]
+    names = [word.text for command in script.all_commands for word in command.inputs]
+    if not script.understood:
+        names += (name for _, name in _INPUT.findall(text))
+    if not (is_plain and script.understood):
+        names += names_in(text)
     loose = [name for name in names if name not in words]
     read = [*_located(readers, cwd), *(at for it in folders for at in within(it, loose))]
     return Mentions(

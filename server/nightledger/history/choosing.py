@@ -1,6 +1,6 @@
 """Which changes a rollback takes back."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from nightledger.audit.changes import FileChange, net_changes
@@ -35,6 +35,12 @@ class Selection:
     paths: Sequence[str] = ()
     only: Picked | None = None
     unclaimed: bool = False
+    forced: bool = False
+
+    @property
+    def is_pointed(self) -> bool:
+        """Whether someone has looked at what they take back."""
+        return self.unclaimed or self.only is not None or bool(self.forced and self.paths)
 
 
 def chooser(
@@ -47,8 +53,7 @@ def chooser(
     writers, chosen = Writers(records), {audit.session for audit in audits}
     names = with_other_names(selection.paths, records)
     unclaimed = _Unclaimed(audits, names) if selection.unclaimed else None
-    last_events = {record.session: record.seq for record in records if record.agent}
-    is_pointed_at = selection.unclaimed or selection.only is not None
+    is_late = lateness(records, chosen)
     pulled = brought_in(records, rewinds)
     pulled_folders = {(seq, folder) for seq, path in pulled for folder in folders_above(path)}
 
@@ -62,9 +67,7 @@ def chooser(
             return Choice.KEEP
         if _makes_or_drops_folder(change) and (seq, change.path) in pulled_folders:
             return Choice.KEEP
-        # An interrupted turn has no closing event. What came after its last one may be a person's.
-        is_late = all(seq > last_events.get(name, -1) for name in sessions & chosen)
-        if is_late and not (cause.calls or cause.origin == Origin.ROLLBACK or is_pointed_at):
+        if is_late(seq, cause) and not selection.is_pointed:
             return Choice.KEEP
         if selection.only and not selection.only.has(seq, cause):
             return Choice.KEEP
@@ -73,6 +76,19 @@ def chooser(
         return Choice.DISPUTED if choice is Choice.REVERSE and is_disputed else choice
 
     return choose
+
+
+def lateness(records: Iterable[Record], sessions: Collection[str]) -> Callable[[int, Cause], bool]:
+    """An interrupted turn has no closing event. What came after its last one may be a person's."""
+    last_events = {record.session: record.seq for record in records if record.agent}
+
+    def is_late(seq: int, cause: Cause) -> bool:
+        if cause.calls or cause.origin == Origin.ROLLBACK:
+            return False
+        ends = [last_events.get(name, -1) for name in cause.sessions if name in sessions]
+        return bool(ends) and seq > max(ends)
+
+    return is_late
 
 
 def brought_in(records: Iterable[Record], rewinds: Collection[int]) -> set[tuple[int, str]]:

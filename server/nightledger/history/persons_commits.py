@@ -6,7 +6,7 @@ from functools import cached_property
 
 from nightledger.history.doubts import LineSet, line_set
 from nightledger.history.timeline import Timeline
-from nightledger.ledger.records import Entry
+from nightledger.ledger.records import Action, Entry
 from nightledger.ledger.times import parse_time
 from nightledger.store.store import Store
 from nightledger.worktree.contents import blob_id
@@ -51,7 +51,8 @@ class PersonsCommits:
 
         A commit that git has collected is there without any.
         """
-        git, tips = self._git, self._tips() if self._store.project.repository else []
+        ran_git = any(record.action in (Action.VCS, Action.EXEC) for record in self._records)
+        git, tips = self._git, self._tips() if ran_git and self._store.project.repository else []
         if not tips:
             return {}
         existing = self._words("rev-list", "--ignore-missing", "--no-walk", *tips, "--")

@@ -22,7 +22,16 @@ from nightledger.history.reversal import (
     plan_rollback,
     within_lines,
 )
-from nightledger.ledger.records import Cause, Change, Entry, Origin, Record, Restore, any_tracked
+from nightledger.ledger.records import (
+    UNCLAIMED,
+    Cause,
+    Change,
+    Entry,
+    Origin,
+    Record,
+    Restore,
+    any_tracked,
+)
 from nightledger.names import SETTINGS_FILE
 from nightledger.store.store import Store
 from nightledger.worktree.contents import MissingContentError
@@ -62,7 +71,8 @@ def intention_for(store: Store, request: RollbackRequest) -> Intention:
     guards = {p for it in audits for p, g in it.guards.items() if g.mark and g.mark.seq > after}
     _check_paths(request.paths, changed | guards)
     picks = [_picked(store, request, name, records) for name in request.only]
-    selection = Selection(request.paths, reduce(or_, picks) if picks else None, request.unclaimed)
+    only = reduce(or_, picks) if picks else None
+    selection = Selection(request.paths, only, request.unclaimed, request.force)
     rewinds = {seq for seq, note in surroundings.notes_of(store, records).items() if note.rewound}
     choose = choosing.chooser(audits, selection, records, rewinds)
 
@@ -73,6 +83,8 @@ def intention_for(store: Store, request: RollbackRequest) -> Intention:
     sparing = _Sparing(choose, copies, request)
     pulled = {path for _, path in choosing.brought_in(records, rewinds)}
     plan, kept = _spared_plan(store, request, records, sparing, pulled)
+    if not selection.is_pointed:
+        kept = _written_late(records, sessions, request.paths) | kept
     if request.unclaimed and not request.lines:
         plan = within_lines(
             plan,
@@ -84,7 +96,7 @@ def intention_for(store: Store, request: RollbackRequest) -> Intention:
     return Intention(
         sessions,
         replace(plan, uncovered=tuple(sorted({*plan.uncovered, *unstored} - returning))),
-        kept,
+        dict(sorted(kept.items())),
         copies.traced(sparing.unsure, plan.restores),
         tuple(sparing.homecomings.values()),
         tuple(name for name in at_work if name not in sessions),
@@ -158,7 +170,20 @@ def _spared_plan(
     left = with_other_names(whole, records)
     restores = tuple(it for it in plan.restores if it.path not in left)
     conflicts = tuple(it for it in plan.conflicts if it.path not in left)
-    return Plan(restores, conflicts, plan.uncovered), dict(sorted(kept.items()))
+    return Plan(restores, conflicts, plan.uncovered), kept
+
+
+def _written_late(
+    records: Sequence[Record], sessions: Sequence[str], paths: Sequence[str]
+) -> dict[str, Doubt]:
+    is_late, found = choosing.lateness(records, sessions), dict[str, Doubt]()
+    for record in records:
+        for change in record.facts.changes:
+            if not any_tracked(change.after):
+                found.pop(change.path, None)
+            elif change.cause.origin in UNCLAIMED and is_late(record.seq, change.cause):
+                found[change.path] = Doubt(KeptBecause.NO_CALL)
+    return {path: doubt for path, doubt in found.items() if is_chosen(path, paths)}
 
 
 def _plan(

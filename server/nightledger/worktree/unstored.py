@@ -181,8 +181,8 @@ def _is_wide(project: Project, location: str) -> bool:
     if location.startswith(f"{project.root}/"):
         return False
     prefix = os.path.join(location, "")
-    wide = (project.root, os.path.expanduser("~"), tempfile.gettempdir(), "/tmp")
-    spellings = (*map(str, wide), *map(os.path.realpath, wide))
+    wide = (str(project.root), os.path.expanduser("~"), tempfile.gettempdir(), "/tmp")
+    spellings = (*wide, *map(os.path.realpath, wide))
     return prefix.startswith(_SYSTEM) or any(f"{it}/".startswith(prefix) for it in spellings)
 
 
