@@ -10,6 +10,7 @@ import typer
 
 from nightledger.cli import app
 from nightledger.cli.app import spread_lists
+from tests.harness.tools import CHECKOUT
 
 PATCH = "sed -i 's/nine = 9/nine = 99/' src/app.py"
 
@@ -178,6 +179,10 @@ def test_the_demo_tells_its_story_and_keeps_to_its_folder(make_project, home, la
     said = place.says("demo", "--lang", lang)
 
     assert verdict in said
+    example = (CHECKOUT / "README.md").read_text("utf-8").split("```\n")[3]
+    varying = re.compile(r"\b[0-9a-f]{8}\b|\d{4}-\S+ \S+|#\d+|record \d+")
+    shown = {*varying.sub("", example).splitlines()} - {"  …"}
+    assert len(shown) > 10 and (lang == "zh" or shown <= {*varying.sub("", said).splitlines()})
     [launcher] = place.root.glob("*/run")
     assert str(launcher) in said
     report = json.loads(place.execute(launcher, "nightledger", "debrief", "--json").stdout)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from nightledger.audit.findings import Finding
+from nightledger.names import short_name
 from nightledger.report.as_json import Json, finding_json
 from nightledger.report.catalogue import Catalogue
 from nightledger.report.document import Document, Item, Paragraph, span
@@ -21,7 +22,13 @@ def review_document(
     cleared: Sequence[Finding], *, accepted: bool, session: str | None = None
 ) -> Document:
     """`session` is the one that was accepted as a whole."""
-    verb = f"Accepted session {session[:8]}" if session else "Accepted" if accepted else "Declared"
+    verb = (
+        f"Accepted session {short_name(session)}"
+        if session
+        else "Accepted"
+        if accepted
+        else "Declared"
+    )
     if not cleared:
         return [Paragraph(span(f"{verb}. There was no finding that this settles."))]
     undo = " `nightledger accept --undo` takes this back." if accepted else ""
@@ -42,7 +49,7 @@ def _listed(findings: Sequence[Finding]) -> Document:
         by_session.setdefault(finding.session, []).append(finding)
     blocks: Document = []
     for session, found in by_session.items():
-        of = f"  (session {session[:8]})" if session and len(by_session) > 1 else ""
+        of = f"  (session {short_name(session)})" if session and len(by_session) > 1 else ""
         shown, more = found[:MAX_SHOWN_PER_CODE], len(found) - MAX_SHOWN_PER_CODE
         blocks += [Item(span(f"{f.code}  {place(f.path, f.lines)}".strip() + of)) for f in shown]
         if more > 0:

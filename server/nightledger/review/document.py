@@ -46,7 +46,7 @@ def night_document(
     pin = night.default.pin
     if pin and (notice := settings_notice(pin, words)):
         blocks.append(Paragraph(notice))
-    listed = _by_session(night)
+    listed = by_session(night)
     shown = listed if full else _most_telling(listed)
     if shown:
         blocks.append(Heading(words.text("heading.sessions")))
@@ -66,7 +66,7 @@ def debrief_document(debrief: Debrief, words: Catalogue) -> Document:
     return _shortened(_sections(debrief, words, is_brief=False, named=False), words)
 
 
-def _by_session(night: Night) -> list[list[Debrief]]:
+def by_session(night: Night) -> list[list[Debrief]]:
     """A session has a debrief from each worktree that it was in."""
     parts: dict[str | None, list[Debrief]] = {}
     for debrief in (it for it in night.sessions if it.started):
