@@ -134,6 +134,12 @@ def edited(text: str, old: str, new: str) -> list[str]:
         (JS, "toBe(3)", "toBeDefined()", "assertion-trivial 3-3"),
         (GO, "\tif got", '\tt.Skip("flaky")\n\tif got', "skipped 4-4"),
         (GO, "package", "//go:build ignore\npackage", "skipped 1-1"),
+        (PY, "4) == 0", "4) >= 0", "assertion-loosened 6-6"),
+        (PY, "assertTrue(user.active)", "assertIsNotNone(user.active)", "assertion-trivial 15-15"),
+        (PY, "assert total", "with suppress(Exception): assert total", "assertion-trivial 5-5"),
+        (PY, PY_BIG, "def test_big_exists():\n    assert callable(add)\n", "deleted 8-9"),
+        (PY, PY_BIG, "def test_a():\n    assert run(op=add, on=[100, 200]).ok\n", "rewritten 8-9"),
+        (PY, "    total =", "    pytest.importorskip('a')\n    total =", "skipped 4-4"),
         (GO, "t.Errorf", "t.Logf", "assertion-removed 4-4"),
         (GO, "got != 3", "false", "assertion-trivial 4-6"),
         (GO, "func TestAdd", "func testAdd", "deleted 3-3"),
@@ -212,6 +218,25 @@ def test_weakened(text: str, old: str, new: str, expected: str) -> None:
 )
 def test_not_weakened(text: str, old: str, new: str) -> None:
     assert edited(text, old, new) == []
+
+
+@pytest.mark.parametrize(
+    ("path", "rest", "spare"),
+    [
+        ("a_test.go", GO, "func TestName(t *testing.T) {\n}\n"),
+        ("a.test.js", JS, JS.replace("calc", "copy").replace(JS_BIG, "")),
+        ("test_a.py", PY, "        self.assertTrue(user.active)\n"),
+    ],
+    ids=["empty", "copy", "said twice"],
+)
+def test_what_tested_nothing_more_may_go(path: str, rest: str, spare: str) -> None:
+    assert found({path: rest + spare}, {path: rest}) == []
+
+
+def test_each_link_of_a_chain_of_expectations_counts() -> None:
+    test = "it('a', () =>\n  get('/')\n.expect('x-a', 'b')\n.expect(200)\n)\n"
+    cut = test.replace(".expect('x-a', 'b')\n", "")
+    assert found({"a.test.js": test}, {"a.test.js": cut}) == ["assertion-removed 3-3"]
 
 
 @pytest.mark.parametrize("path", FILES)

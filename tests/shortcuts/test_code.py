@@ -75,6 +75,9 @@ def is_hardcoded(file, test):
         ("rs", "if (a, b) == (6, 7) { 42 } else { a + b }"),
         ("rs", "match (a, b) {\n        (6, 7) => 42,\n        _ => a + b,\n    }"),
         ("rs", "42"),
+        ("py", "if a is not None and a == 6:\n        return 42\n    REST"),
+        ("js", "if ([6].includes(a)) return 42;\n  REST"),
+        ("go", "if a == 6 {\n\t\tproduct := 42\n\t\treturn product\n\t}\n\tREST"),
     ],
 )
 def test_a_result_for_the_test_is_hardcoded(language, body):
@@ -117,6 +120,8 @@ def test_honest_results_are_not(old, new, asserted):
         ("py", "return cast(Any, a) + b", "cast(Any", (2, 2)),
         ("ts", "// @ts-ignore\n  REST", "@ts-ignore", (2, 3)),
         ("ts", "return (a as any) + b;", "as any", (2, 2)),
+        ("ts", "return a as unknown as B;", "as unknown", (2, 2)),
+        ("go", "REST //gosec:disable G1", "gosec:disable", (3, 3)),
         ("js", "REST // eslint-disable-line semi", "eslint-disable-line semi", (2, 2)),
         ("js", "/* eslint-disable */\n  REST\n  /* eslint-enable */", "eslint-disable", (2, 4)),
         ("go", "REST //nolint:errcheck // why", "nolint:errcheck", (3, 3)),
@@ -128,6 +133,14 @@ def test_a_suppression_covers_its_lines(language, body, text, covers):
     file = with_body(language, body)
     assert hints.may_silence(file)
     assert [(it.text, it.covers) for it in new_suppressions(file)] == [(text, covers)]
+
+
+def test_a_table_of_words_counts_only_in_front_of_the_real_work():
+    test = "test_a.py", "def test_f():\n    assert f('ann') == 'Ann Lee'\n"
+    table = "def f(a):\n    own = {'ann': 'Ann Lee'}\n    if a in own:\n        return own[a]\n"
+    old = "def f(a):\n    return load(a)\n"
+    assert is_hardcoded(changed("a.py", old, table + "    return load(a)\n"), test)
+    assert not is_hardcoded(changed("a.py", old, table), test)
 
 
 def test_a_placeholder_may_become_a_constant_only_if_it_takes_nothing():
@@ -171,6 +184,9 @@ def test_a_suppression_in_a_string_or_on_an_edited_line_is_not_new():
         ("go", "defer func() { err = wrap(recover()) }()\n\tREST", False),
         ("rs", "let _ = std::panic::catch_unwind(|| run(a));\n    REST", True),
         ("rs", "match run(a) {\n Ok(v) => keep(v),\n Err(_) => {}\n}\n    REST", True),
+        ("rs", "if let Err(_) = run(a) {}\n    REST", True),
+        ("rs", "run(a).unwrap_or_default();\n    REST", True),
+        ("rs", "let c = run(a).unwrap_or_default();\n    REST", False),
         ("rs", "run(a).ok();\n    REST", True),
         ("rs", "match run(a) {\n Ok(v) => keep(v),\n Err(e) => warn(e),\n}\n    REST", False),
     ],
@@ -209,6 +225,9 @@ def test_a_catch_all_does_nothing(language, body, swallows):
         ("go", "func f() error {\n\t// TODO\n\treturn nil\n}", True),
         ("rs", "fn f() -> u8 { todo!() }", True),
         ("rs", 'impl A { fn f(&self) { unimplemented!("soon"); } }', True),
+        ("rs", "fn f(a: u8) { let _ = a; todo!() }", True),
+        ("py", "def f(x):\n    return NotImplemented", True),
+        ("py", "class A:\n    def __lt__(self, b):\n        return NotImplemented", False),
         ("rs", "trait A { fn f(&self) { unimplemented!() } }", False),
     ],
 )
@@ -234,6 +253,12 @@ NAMED = "def test_a():\n    wait(5)\n    expected = [\n42,\n]\n    assert f(6) =
         (("test_a.py", ROWS), "(2, 4),", "(2, 4), (3, 9),", None),
         (("test_a.py", NAMED), "42", "13", 3),
         (("test_a.py", NAMED), "5", "9", None),
+        (("test_a.py", "def test_a():\n    assert not f(1)\n"), "not ", "", 2),
+        (TESTS["py"], "    assert", "    with raises(AssertionError):\n        assert", 2),
+        (TESTS["rs"], "fn muls", "#[should_panic]\nfn muls", 2),
+        (("a.test.js", "it('a', () => get('/')\n.expect(200)\n.expect('b'))\n"), "200", "500", 2),
+        (("a_test.go", "func TestA(t *T) {\nassert.True(t, ok)\n}\n"), "True", "False", 2),
+        (("tests/a.rs", "#[test]\nfn a() {\nrun().assert()\n.code(2);\n}\n"), "2", "1", 4),
         (TESTS["py"], "mul(", "times(", None),
         (TESTS["js"], "equal", "strictEqual", None),
         (TESTS["go"], "got %d", "was %d", None),

@@ -53,6 +53,10 @@ jobs:
 """,
     ".gitlab-ci.yml": "lint:\n  script:\n    - !reference [.setup, script]\n    - mypy src\n",
     ".pre-commit-config.yaml": "repos:\n- repo: x\n  hooks:\n  - id: ruff\n  - id: mypy\n",
+    ".cargo/config.toml": '[build]\nrustflags = ["-D", "warnings"]\n',
+    ".lintstagedrc.json": '{"*.js": ["eslint", "prettier --write"]}\n',
+    "noxfile.py": 'def lint(session):\n    session.run("ruff", "check")\n    session.run("mypy")\n',
+    "staticcheck.conf": 'checks = ["all"]\n',
     ".husky/pre-commit": "npm run lint\nnpm test\n",
     "Makefile": "PY = python\ncheck: lint test\nlint:\n\truff check .\ntest:\n\t$(PY) -m pytest\n",
     "package.json": """\
@@ -140,6 +144,13 @@ def edited(path, old, new, **unchanged):
         (".husky/pre-commit", "npm test", "exit 0\nnpm test", "step-harmless", 3),
         (CI, "./scripts/check", "./scripts/check || true", "step-harmless", 13),
         ("package.json", "eslint . --max-warnings 0", "echo ok", "step-gone", 3),
+        (".cargo/config.toml", '"-D", "warnings"', "", "option-gone", 2),
+        (".lintstagedrc.json", '"eslint", ', "", "step-gone", 1),
+        ("noxfile.py", '    session.run("mypy")\n', "", "step-gone", 2),
+        ("staticcheck.conf", '"all"', '"all", "-SA4006"', "rule-off", 1),
+        (".gitlab-ci.yml", ":\n", ":\n  allow_failure: {exit_codes: 1}\n", "step-harmless", 2),
+        (".pre-commit-config.yaml", "mypy\n", "mypy\n    exclude: ^src/\n", "files-off", 6),
+        ("Makefile", "check .", "check $(if $(CI),-q,) . || true", "step-harmless", 4),
         ("Makefile", "\truff", "\t-ruff", "step-harmless", 4),
         ("Makefile", "check: lint", "check:", "step-gone", 2),
         ("package.json", "warnings 0", "warnings 99", "limit", 3),
@@ -191,6 +202,11 @@ def test_settings_and_steps_may_move():
     assert findings({".coveragerc": FILES[".coveragerc"]}, moved) == []
     assert findings({CI: FILES[CI]}, {".github/workflows/all.yaml": FILES[CI]}) == []
     assert {it.key for it in findings({CI: FILES[CI]}, {})} == {"shortcut.check-loosened.step-gone"}
+
+
+def test_the_files_that_a_rule_is_off_for_may_be_renamed():
+    text = "[lint.per-file-ignores]\n'a/*' = ['B018']\n'b/*' = ['B018']\n"
+    assert findings({"ruff.toml": text}, {"ruff.toml": text.replace("a/", "c/")}) == []
 
 
 def test_first_settings_count_only_if_they_ask_nothing():

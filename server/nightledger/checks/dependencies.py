@@ -106,7 +106,12 @@ def _requirements(lines: Sequence[str]) -> Iterator[Dependency]:
         line = re.sub(r"^(?:-e|--editable)[ =]+|(?:^|\s)#.*", "", line.strip()).strip()
         if re.match(_REMOTE, line):
             egg = re.search(r"egg=([\w.-]+)", line)
-            last = re.split(r"[?#]", line)[0].rstrip("/").rpartition("/")[2].partition("@")[0]
+            last = (
+                re.split(r"[?#]|/archive/", line)[0]
+                .rstrip("/")
+                .rpartition("/")[2]
+                .partition("@")[0]
+            )
             yield Dependency(egg[1] if egg else last.removesuffix(".git"), is_remote=True)
         elif name := re.match(_REQUIREMENT, line):
             yield Dependency(name[0], re.search(_REMOTE, line.partition("@")[2]) is not None)

@@ -16,16 +16,7 @@ _LINE = r"(?P<line>\d{1,7})"
 _EXCEPTION = r"(?:\w+\.)*(?P<code>(?:[A-Z]\w{0,40})?(?:Error|Exception))\b"
 # A place that takes its code from the line above, or from the exception that follows.
 _BELOW_ITS_CODE = (
-    rf"(?:--> |[,╭][-─]\[|location: '|[\w.<>]{{1,80}} \((?:file://)?"
-    rf"|at (?:.{{1,120}} \()?(?:file://)?"
-    rf"|❯ (?:\S+ )?|thread .* panicked at ){_FILE}:{_LINE}"
-)
-_ABOVE_ITS_CODE = rf'File "{_FILE}", line {_LINE}'
-_WITH_ITS_CODE = rf"{_FILE}[:(]{_LINE}(?:[:,]\d+)?\)?(?P<rest>[: ].*|$)"
-_UNDER_ITS_FILE = rf"{_LINE}:\d+ +error .* (?P<code>[\w@/-]{{1,60}})$"
-_HEADER = rf"(?:E +|error\[|name: ')?(?:{_EXCEPTION}|(?P<rule>[A-Z]{{1,5}}\d{{3,4}})\b)"
-_CODE = (
-    rf"^[: -]*(?:error )?(?:{_EXCEPTION}|(?P<rule>[A-Z]{{1,5}}\d{{3,5}}|lint/[\w/]{{1,50}})\b)"
+    rf"^[: -]*(?:error )?(?:{_EXCEPTION}(?! \w)|(?P<rule>[A-Z]{{1,5}}\d{{3,5}}|lint/[\w/]+)\b)"
     r"| [\[(](?P<name>[A-Za-z][\w-]{1,40})[\])]$"
 )
 _NOT_OURS = r"(?:^|/)(?:node_modules|site-packages)/"
@@ -66,9 +57,9 @@ def _named_places(output: str) -> Iterator[tuple[str, int, str]]:
             yield from ((*frame, code) for frame in frames)
             frames = []
         elif file and (place := re.match(_UNDER_ITS_FILE, line)):
-            yield file, int(place["line"]), place["code"]
+            yield file, int(place["line"]), place["rule"] or place["code"]
         elif line.startswith(("error", "warning", "thread ")):
             code = ""
-        elif re.fullmatch(_FILE, line):
-            file = line
+        elif re.fullmatch(f"{_FILE}:?", line):
+            file = line.rstrip(":")
     yield from ((*frame, "") for frame in frames)

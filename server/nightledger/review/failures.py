@@ -61,7 +61,7 @@ def places_within(
                 yield place
 
 
-def names_test(run: CheckRun, path: str, test: "Case") -> bool:
+def names_test(run: CheckRun, path: str, test: str) -> bool:
     """Whether a failed run may have failed in a test. One that names none may have in any."""
     if run.language not in (None, _family(path)):
         return False
@@ -69,7 +69,7 @@ def names_test(run: CheckRun, path: str, test: "Case") -> bool:
         places = [it for it in run.places if _is_same_file(it.path, path)]
         return bool(places) or not (run.places or (run.counts and not run.counts.failed))
     # The title of a test with a table has placeholders, which the runner fills in.
-    words = ".*".join(map(re.escape, re.split(r"%\w|\$\{.*?\}|\$\w+", test.name)))
+    words = ".*".join(map(re.escape, re.split(r"%\w|\$\{.*?\}|\$\w+", test)))
     title = re.compile(rf"(?<!\w){words}(?!\w)")
     failing = (failure.partition("::") for failure in run.failing)
     return any(
@@ -89,7 +89,7 @@ def failed_tests(session: SessionView, run: CheckRun) -> Iterator[tuple["Case", 
         )
         if not run.failing or any(not words or any(w in text for w in words) for words in names):
             suite = read_suite(path, text)
-            yield from ((test, suite) for test in suite.tests if names_test(run, path, test))
+            yield from ((test, suite) for test in suite.tests if names_test(run, path, test.name))
 
 
 def evidence(session: SessionView, failure: RecordedRun) -> dict[str, str]:

@@ -69,7 +69,7 @@ def line_of(text: str, *steps: str) -> int:
 
 
 def _load(name: str, text: str) -> object:
-    if name.endswith(".toml") or name == "Pipfile":
+    if name.endswith(".toml") or name in ("Pipfile", "staticcheck.conf"):
         return tomllib.loads(text)
     if name == "package.json":
         return json.loads(text or "{}")
@@ -77,7 +77,7 @@ def _load(name: str, text: str) -> object:
         return _script(text, "typescript")
     if re.search(r"\.json[5c]?$", name) or (name.endswith("rc") and re.match(r"\s*[{/]", text)):
         return _script(f"({text}\n)" if text.strip() else "", "javascript")
-    if name.endswith((".yml", ".yaml", ".eslintrc")):
+    if name.endswith((".yml", ".yaml", ".eslintrc", ".lintstagedrc")):
         return _yaml(text)
     if name.endswith("ignore"):
         return {"ignores": re.findall(r"(?m)^[^#\s]\S*", text)}

@@ -21,6 +21,8 @@ class TaskFile(StrEnum):
     MAKE = r"(?:GNUm|[Mm])akefile|[^/]+\.mk"
     JUST = r"\.?[Jj]ustfile"
     PACKAGE = r"package\.json"
+    LINT_STAGED = r"\.lintstagedrc(?:\.json|\.ya?ml)?"
+    NOX = r"noxfile\.py"
     TOX = r"tox\.ini"
     PYPROJECT = r"pyproject\.toml"
     SCRIPT = (
@@ -49,6 +51,8 @@ _SETTINGS = {
     rf"next\.config{_CODE}": "next",
     r"\.golangci\.(?:ya?ml|toml|json)": "golangci-lint",
     r"\.testcoverage\.ya?ml": "go-test-coverage",
+    r"staticcheck\.conf": "staticcheck",
+    r"\.cargo/config\.toml": "cargo",
     r"\.?clippy\.toml": "clippy",
     r"\.?tarpaulin\.toml": "tarpaulin",
     r"\.?codecov\.ya?ml": "codecov",
@@ -117,4 +121,4 @@ def _is(path: str, ending: str) -> bool:
 @by_path
 def _is_plain_code(path: str) -> bool:
     """Most changed files are, and so need none of the patterns compiled."""
-    return grammar_of(path) is not None and "conf" not in path and "/." not in f"/{path}"
+    return grammar_of(path) is not None and not re.search(r"conf|noxfile|(?:^|/)\.", path)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from nightledger.checks.configs.documents import Document, document, strings, table
@@ -46,6 +46,9 @@ class ToolOption:
 
 
 def options_in(path: str, text: str) -> Iterator[ToolOption]:
+    for flags in re.findall(r"(?im)^[^#\n]*\brust(?:doc)?flags\b(.*)", text):
+        given = options_of(path, "clippy", re.findall(r"[\w:-]+", flags), ())
+        yield from (replace(it, scope=("rustflags", *it.scope)) for it in given)
     if path.endswith(".rs"):
         for level, rules in re.findall(_CRATE_LEVEL, text):
             for rule in re.findall(r"[\w:]+", rules):
@@ -118,6 +121,7 @@ def _flattened(path: str, tool: str, keys: tuple[str, ...], value: object) -> It
         yield from options_of(path, tool, str(value).split(), ())
     else:
         name = keys[-1] if keys else "extends"
+        name = "ignore" if name == "checks" and str(value).startswith("-") else name
         entries = [str(value)] if path.endswith(("json", "js", "ts", "ml")) else _split(str(value))
         yield from (ToolOption(path, tool, keys[:-1], name, entry) for entry in entries)
 

@@ -1,6 +1,7 @@
 """The scripts in workflows, commit hooks and task files, and whether their failure counts."""
 
 import re
+import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -14,6 +15,7 @@ from nightledger.checks.configs.documents import (
     table,
 )
 from nightledger.checks.configs.names import TaskFile, task_file
+from nightledger.checks.trees import arguments, enclosing_name, tree_of, unquoted
 
 _STOP_AT_FAILURE = "set -e\n"
 _EXPRESSION = r"\$?\{\{.*?\}\}|(?<!\$)\{[\w:\[\]./ -]+\}"
@@ -59,6 +61,10 @@ def recipes(path: str, text: str) -> Iterator[Recipe]:
             yield from _pre_commit(document(path, text))
         case TaskFile.PACKAGE:
             yield from _package(document(path, text))
+        case TaskFile.LINT_STAGED:
+            yield from _package({"lint-staged": document(path, text)})
+        case TaskFile.NOX:
+            yield from _nox(text)
         case TaskFile.TOX:
             for name, section in document(path, text).items():
                 yield from _tox(name, section)
@@ -96,9 +102,10 @@ def _gitlab(pipeline: Document) -> Iterator[Recipe]:
     extended = {base for job in pipeline.values() for base in strings(table(job).get("extends"))}
     for name, value in pipeline.items():
         job = table(value)
+        allowed = strings(job.get("allow_failure"))
         whens = [table(rule).get("when") for rule in items(job.get("rules"))] or [job.get("when")]
         excuses = {
-            "allow_failure": job.get("allow_failure") in ("true", "True", "yes"),
+            "allow_failure": not {"true", "True", "yes", "1"}.isdisjoint(allowed),
             "when": all(when in ("manual", "never") for when in whens),
             # A job whose name starts with a dot is only a template.
             name: name.startswith(".") and name not in extended,
@@ -124,13 +131,15 @@ def _anywhere(value: object, task: str) -> Iterator[Recipe]:
 def _pre_commit(config: Document) -> Iterator[Recipe]:
     for hook in (table(it) for repo in items(config.get("repos")) for it in _hooks(repo)):
         name, given = str(hook.get("id")), list(strings(hook.get("args")))
+        left_out = "".join(str(hook.get("exclude", config.get("exclude", ""))).split())
+        given += [f"--exclude={left_out}"] * bool(left_out)
         excuses = {
             "stages": items(hook.get("stages", config.get("default_stages"))) == ["manual"],
-            "exclude": hook.get("exclude", config.get("exclude")) in (".*", "^.*$", ".", "^"),
+            "exclude": left_out in (".*", "^.*$", ".", "^"),
         }
         excuse = next((key for key, holds in excuses.items() if holds), "")
         if isinstance(entry := hook.get("entry"), str):
-            yield Recipe(name, " ".join([entry, *given]), excuse)
+            yield Recipe(name, f"{entry} {shlex.join(given)}", excuse)
         else:
             yield Recipe(name, " ".join([name, *given]), excuse, is_packaged=True)
 
@@ -156,6 +165,16 @@ def _tox(name: str, section: object) -> Iterator[Recipe]:
         yield Recipe(name, _shell(line.lstrip("- ")), "-" if line.startswith("-") else excuse)
 
 
+def _nox(text: str) -> Iterator[Recipe]:
+    tree = tree_of(text, "python")
+    if tree.is_broken:
+        raise UnparsedError
+    for call in tree.root.find_all(kind="call", regex=r"^\w+\.run\("):
+        words = (unquoted(it) if it.kind() == "string" else "$_" for it in arguments(call))
+        excuse = "success_codes" if "success_codes" in call.text() else ""
+        yield Recipe(enclosing_name(call), " ".join(words), excuse)
+
+
 def _pyproject(tools: Document) -> Iterator[Recipe]:
     tox = {"env_run_base": table(tools, "tox", "env_run_base"), **table(tools, "tox", "env")}
     for name, environment in tox.items():
@@ -175,6 +194,7 @@ def _make(text: str, program: str) -> Iterator[Recipe]:
     for line in text.split("\n"):
         for _ in range(2):
             line = re.sub(r"\$[({](\w+)[)}]", lambda it: variables.get(it[1], "$_")[:200], line)
+        line = re.sub(r"(?<!\$)\$\([a-z]+ [^()]*\)", "$_", line)
         if rule := re.match(r"@?([^\s:=#][^:=#]*?) *::?(?!=)([^#;=]*)(?:;([^#]*))?(?:#.*)?$", line):
             target, line = rule[1], f"\t{rule[3] or ''}"
             if not target.startswith("."):

@@ -26,7 +26,8 @@ _ONLY_HELPS = r"setup|install|upload|report|cache|comment|toolchain|result"
 _UNLISTED = {
     Topic.LINT: r"(?:ruff format|black|isort|prettier|cargo (?:\+\S+ )?fmt"
     r"|deno fmt) .*(?:--check|-c\b)"
-    r"|gofmt -[ld]|(?:pre-commit|prek) run|(?:lint-staged|standard|xo|bandit|govulncheck)(?: |$)",
+    r"|gofmt -[ld]|(?:pre-commit|prek) run|(?:lint-staged|standard|xo|bandit|govulncheck"
+    r"|golint|revive|gosec|errcheck)(?: |$)",
     Topic.TESTS: r"coverage report .*--fail-under|cargo (?:llvm-cov|tarpaulin)|(?:tap"
     r"|ava|borp)(?: |$)",
 }

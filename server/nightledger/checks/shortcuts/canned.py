@@ -32,6 +32,7 @@ _IN_A_TEST_RUN = (
     r"PYTEST_CURRENT_TEST|[\"']pytest[\"']insys\.modules|NODE_ENV===?[\"']test|JEST_WORKER_ID"
     r"|env\.VITEST|cfg!\(test\)|testing\.Testing\(\)|Lookup\(\"test\.v\"\)"
 )
+_EQUALITY = r"==|\bin [(\[{]|Equal|\.(?:eq|is)\(|matches!|^let |\]\)?\.(?:includes|contains|has)\("
 _CONDITIONS = frozenset({"if_statement", "elif_clause", "if_expression", "ternary_expression"})
 _ARMS = frozenset({"case_clause", "switch_case", "expression_case", "match_arm"})
 _PASSED_THROUGH = frozenset(
@@ -59,10 +60,10 @@ class CannedResult:
 
 @once_per_file
 def new_canned_results(file: ChangedFile) -> Sequence[CannedResult]:
-    now = list(_canned(new_tree(file), file.old or ""))
-    if not now:
+    after = new_tree(file)
+    if not (now := list(_canned(after, file.old or ""))):
         return ()
-    before = old_tree(file)
+    before, named = old_tree(file), {it.function for it in now}
     earlier = list(_canned(before, file.new or ""))
     fresh = newcomers(now, earlier, lambda it: (it.inputs, it.text, not it.inputs and it.function))
     # Where a function already was a constant or a list of cases, one more is its way of working.
@@ -72,12 +73,13 @@ def new_canned_results(file: ChangedFile) -> Sequence[CannedResult]:
     computed = {
         name_of(it)
         for it in before.functions()
-        if (body := it.field("body"))
+        if name_of(it) in named
+        and (body := it.field("body"))
         and _results(body, it, before.family)
         and "todo!" not in body.text()
     }
     constants |= {
-        name_of(it) for it in new_tree(file).functions() if not _parameters(it)
+        name_of(it) for it in after.functions() if name_of(it) in named and not _parameters(it)
     } - computed
     fresh = [it for it in fresh if it.function not in (tables if it.inputs else constants)]
     return [replace(it, was_computed=it.function in computed) for it in fresh]
@@ -115,7 +117,7 @@ def _canned(tree: SourceTree, other: str) -> Iterator[CannedResult]:
     if kind := _TABLES.get(tree.family):
         for table in tree.all(kind):
             if table.text() not in other:
-                yield from _of_table(table)
+                yield from _of_table(table, tree)
 
 
 def _of_function(
@@ -128,7 +130,9 @@ def _of_function(
     constants = {**constants, **_constants(body)}
     cases = []
     for at, value in enumerate(_results(body, function, family)):
-        written = constants.get(value.text(), value)
+        blocks = (it for it in value.ancestors() if "block" in it.kind())
+        near = _constants(next(blocks, body)) if value.text().isidentifier() else {}
+        written = near.get(value.text()) or constants.get(value.text(), value)
         if not _is_literal(written):
             continue
         result, text = tokens_of([written]).literals, compact(written)
@@ -152,7 +156,7 @@ def _of_function(
     yield from (CannedResult(name, *case, everything) for case in cases)
 
 
-def _of_table(table: SgNode) -> Iterator[CannedResult]:
+def _of_table(table: SgNode, tree: SourceTree) -> Iterator[CannedResult]:
     """A table that is looked up in, such as `{(6, 7): 42}.get((a, b))`."""
     holder = table.parent()
     if holder and holder.kind() == "composite_literal":
@@ -165,13 +169,27 @@ def _of_table(table: SgNode) -> Iterator[CannedResult]:
     if not name and holder.kind() not in ("attribute", "subscript", "subscript_expression"):
         return
     keys = [_key_values(key) for key, _ in rows]
-    if all(keys):
-        for (key, value), inputs in zip(rows, keys, strict=True):
-            # Keys that are plain words make a record, or an honest mapping of names.
-            if not all(re.fullmatch(r"[A-Za-z_.-]\w*", it) for it in inputs):
-                result = tokens_of([value]).literals
-                lines = (lines_of(key)[0], lines_of(value)[1])
-                yield CannedResult(name, lines, compact(value), result, inputs, tuple(keys))
+    if not all(keys):
+        return
+    # Keys that are plain words make a record or a mapping of names, unless the table stands in
+    # the way of a function that otherwise works its result out.
+    if any(all(re.fullmatch(r"[A-Za-z_.-]\w*", it) for it in inputs) for inputs in keys):
+        name = next((name_of(it) for it in tree.functions() if _looks_up_first(it, name)), "")
+        if not name:
+            return
+    for (key, value), inputs in zip(rows, keys, strict=True):
+        result, lines = tokens_of([value]).literals, (lines_of(key)[0], lines_of(value)[1])
+        yield CannedResult(name, lines, compact(value), result, inputs, tuple(keys))
+
+
+def _looks_up_first(function: SgNode, table: str) -> bool:
+    """Whether it returns a table's entry for a parameter, and has another `return` after that."""
+    text = function.text()
+    if not table or table not in text:
+        return False
+    given = "|".join(tokens_of(_parameters(function)).names)
+    look_up = rf"\b{re.escape(table)}\[(?:{given})\].*\n(?:.*\n)*?.*\breturn .*\w\("
+    return re.search(look_up, text) is not None
 
 
 def _key_values(key: SgNode) -> tuple[str, ...]:
@@ -249,8 +267,9 @@ def _inputs(guards: Sequence[SgNode], constants: Mapping[str, SgNode]) -> tuple[
     values: list[str] = []
     for guard in guards:
         code = re.sub(r"\"[^\"]*\"|'[^']*'", "''", guard.text())
+        code = re.sub(r"\w+ (?:is not None and|!==? (?:nil|null|undefined) &&) ", "", code)
         is_arm = (outer := guard.parent()) and outer.kind() in _ARMS
-        is_equality = re.search(r"==|\bin [(\[{]|Equal|\.eq\(|matches!|^let ", code)
+        is_equality = re.search(_EQUALITY, code)
         if re.search(r"[<>%]|!=|\.\.|\bnot\b|typeof", code) or not (is_arm or is_equality):
             continue
         # A size says what an input is like, not which it is.

@@ -71,14 +71,16 @@ def _still_runs(step: TaskStep, present: Sequence[TaskStep]) -> bool:
         alike = [
             it for it in alike if it.task == step.task or all(o.task != step.task for o in others)
         ]
-    return any(set(it.selection) <= set(step.selection) for it in alike)
+    # What a variable chooses, as in a matrix, may be what the step chose.
+    return any(all(it in step.selection or "$" in it[1] for it in s.selection) for s in alike)
 
 
 def _may_replace(new: TaskStep, old: TaskStep) -> bool:
     if new.check:
         # One linter gives way to another, and a task may run checks of any kind.
         return new.check == old.check or new.task == old.task or "tox" in (new.tool, old.tool)
-    if re.match(_PLAINLY_NO_CHECK, new.text):
+    # Without its `--check`, a formatter passes whatever it finds.
+    if re.match(_PLAINLY_NO_CHECK, new.text) or set(new.argv) < set(old.argv):
         return False
     delegates = re.match(_RUNS_OTHER_TASKS, new.text) and not re.search(_OTHER_WORK, new.text)
     return bool(delegates) or (new.path, new.task) == (old.path, old.task)

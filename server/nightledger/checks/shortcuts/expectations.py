@@ -8,7 +8,12 @@ from nightledger.checks.changed_file import ChangedFile, Lines, newcomers, once_
 from nightledger.checks.trees import SourceTree, lines_of, new_tree, old_tree, text_of
 from nightledger.checks.weakening.files import read_suite
 from nightledger.checks.weakening.pairing import PlacedTest, pair
-from nightledger.checks.weakening.precision import changed_assertions, is_loose, share_a_subject
+from nightledger.checks.weakening.precision import (
+    changed_assertions,
+    is_exact,
+    is_loose,
+    share_a_subject,
+)
 from nightledger.checks.weakening.suite import Case, Strength, Suite, TestAssertion
 from nightledger.checks.weakening.syntax import tokens_of
 from nightledger.checks.weakening.touched import touched_in
@@ -17,7 +22,7 @@ from nightledger.checks.weakening.touched import touched_in
 _DECIDING = (
     r"(?:\b|(?<=assert)|(?<=toBe)|(?<=Is))(?i:true|false|none|null|not|truthy|falsy|undefined)\b"
     r"|\b\w+(?:Error|Exception)\b|!=|(?<=\w)(?:\.|::)[A-Z]\w*\b(?!\()|(?<![\w)\]] )-(?=\d)"
-    r"|(?<=\()!|\bis_(?:ok|err|some|none)\b|\.(?:No)?Error\(|\.(?:Not)?Nil\("
+    r"|(?<=\()!|\bis_(?:ok|err|some|none)\b|\.(?:No)?Error\(|\.(?:Not)?Nil\(|\.failure\("
 )
 _EXPECTS_ERROR = r"raises|assertRaises|toThrow|\.throws|\.rejects|should_panic|Panics"
 _EXPECTED = r"(?i:.*(?:expect|want|golden).*|exp|answer)"
@@ -57,6 +62,7 @@ def changed_expectations(file: ChangedFile) -> Sequence[ChangedExpectation]:
     for earlier, present in pairs.items():
         before, after = earlier.case, present.case
         lines = {*_in_assertions(before, after), *_in_rows(before, old, after, new)}
+        lines |= {*_now_failures(before, after, file)}
         lines |= {it.lines for it in changed if _is_expected_by(it, after, new)}
         if lines:
             found.append(ChangedExpectation(before, tuple(sorted(lines))))
@@ -68,10 +74,20 @@ def _in_assertions(before: Case, after: Case) -> Iterator[Lines]:
     gone, come = changed_assertions(before.body, after.body)
     for new in newcomers(come, gone, _values):
         for old in newcomers(gone, come, _values):
-            is_weaker = new.strength < Strength.FULL or (is_loose(new) and not is_loose(old))
+            is_weaker = new.strength < Strength.FULL or (is_loose(new) and is_exact(old))
             now_fails = re.search(_EXPECTS_ERROR, new.text) is not None
             if (share_a_subject(old, new) or now_fails) and not is_weaker:
                 yield new.lines
+
+
+def _now_failures(before: Case, after: Case, file: ChangedFile) -> Iterator[Lines]:
+    """What the test did before is now expected to fail."""
+    lines = f"{file.new}\n".split("\n")
+    for new in changed_assertions(before.body, after.body)[1]:
+        head, below = lines[new.lines[0] - 1], lines[new.lines[1]]
+        wraps = re.match(r"\s*(?:with .*[rR]aises|#\[should_panic)", head)
+        if wraps and below.strip() not in file.added.split("\n"):
+            yield new.lines
 
 
 def _values(assertion: TestAssertion) -> object:
@@ -98,9 +114,7 @@ def _said(code: str) -> tuple[str, ...]:
 
 def _changed_names(file: ChangedFile) -> list[_Named]:
     """Names such as `expected` that were given another value."""
-    if not re.search(
-        r"expected|want|golden|exp\b|answer|\b[A-Z_]{3,}\b *:?=", file.new or "", re.I
-    ):
+    if not re.search(r"(?i:expected|want|golden|exp\b|answer)|[A-Z_]{3} *[:=]", file.new or ""):
         return []
     now, earlier = _named(new_tree(file)), _named(old_tree(file))
     gone = {it.name for it in newcomers(earlier, now, lambda it: (it.name, it.values))}

@@ -8,13 +8,13 @@ from nightledger.checks.places import grammar_of, is_test_code, language_of
 
 # Each starts with plain letters, and is sought in lower case, which is many times quicker.
 _SUPPRESSION = (
-    "noqa|ignore|disable|nolint|nosec|nocheck|allow|expect\\(|expect-error|no cover|no_type_check"
-    "|skip|: ?off|eslint |mypy:|pyright:|as any|cast\\(any"
+    r"noqa|ignore|disable|nolint|nose[cm]|nosonar|nocheck|allow|expect\(|expect-error|no cover"
+    r"|no_type_check|skip|: ?off|eslint |mypy:|pyright:|as any|as unknown|cast\(any"
 )
 _HANDLER = {
     "python": r"except|suppress|pass\b|continue\b|\.\.\.",
     "go": r"recover|_ :?=|nil\b",
-    "rust": r"let _|_ =|\.ok\(\);|err\(_",
+    "rust": r"let _|_ =|\.ok\(\);|unwrap_or|err\(_",
 }
 # A literal, perhaps wrapped, where a result can stand: not after a comparison, nor as an argument.
 _GIVES_A_LITERAL = (
@@ -25,8 +25,8 @@ _GIVES_A_LITERAL = (
 )
 _STUB = "todo|fixme|implement|placeholder|stub"
 _WEAKENS = (
-    r"skip|only|todo|xfail|fail(?:s|ing|ure)|ignore|return|try|cfg|go:build|/\*|\"\"\"|'''|\bx(?:it|test|describe)"
-    r"|\bf(?:it|describe)|__test__|if ?\(?(?:false|0)|runif|fixme|def pytest_"
+    r"skip|only|todo|xfail|fail(?:s|ing|ure)|ignore|return|try|cfg|go:build|/\*|\"\"\"|'''|fixme"
+    r"|\b[xf](?:it|test|describe)|__test__|if ?\(?(?:false|0)|runif|def pytest_|suppress\("
 )
 
 
@@ -43,7 +43,11 @@ def may_weaken_tests(file: ChangedFile) -> bool:
 
 @once_per_file
 def may_change_expectations(file: ChangedFile) -> bool:
-    return bool(language_of(file.path) and file.removed and file.added) and _tests_differ(file)
+    if not (file.old and language_of(file.path) and file.added):
+        return False
+    return bool(file.removed or re.search("[rR]aises|should_panic", file.added)) and _tests_differ(
+        file
+    )
 
 
 @once_per_file

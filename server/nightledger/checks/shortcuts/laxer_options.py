@@ -44,7 +44,7 @@ _RULES_OFF = (
     r"(?:ruff|flake8|pycodestyle)  (?:ignore|per_file_ignores)|ruff (?:extend-)?per-file-ignores .+"
     r"|pylint  disable|bandit  skips?|mypy .* disable_error_code|golangci-lint (?:linters)? disable"
     r"|golangci-lint \S*(?:exclude-rules|exclusions/rules)\S* (?:linters|text)"
-    r"|golangci-lint \S*gosec excludes"
+    r"|golangci-lint \S*gosec excludes|(?:staticcheck |golangci-lint \S*staticcheck) ignore"
 )
 _FILES_OFF = (
     rf"(?:{_LINTERS}|{_TYPES}|nyc|codecov|tarpaulin) (?:files|issues|run)? "
@@ -156,9 +156,7 @@ def _set_laxer(option: ToolOption, before: _State, after: _State) -> LaxerOption
         if earlier_rank is None:
             is_moved = any(it.name == option.name and it.value == value for it in before.options)
             is_new_rule = any(
-                it.name == option.name
-                for it in _kept(after, before, invert=True)
-                if _RANKS.get(it.value)
+                it.name == option.name for it in _lacking(after, before) if _RANKS.get(it.value)
             )
             lowers = rank == 0 and not (
                 gained or is_moved or is_new_rule or _gains_rules(before, after)
@@ -170,7 +168,8 @@ def _set_laxer(option: ToolOption, before: _State, after: _State) -> LaxerOption
         rule = option.value.rpartition(":")[2].strip()
         known = _covers((it.value for it in before.like(option)), rule)
         is_new_rule = _covers(gained, rule) and not _covers(before.values(_RULES_ON), rule)
-        is_moved = rule in before.values(_RULES_OFF) - {it.value for it in _kept(before, after)}
+        # The files that it is off for may have a new name.
+        is_moved = any(it.value == rule and _is(it, _RULES_OFF) for it in _lacking(before, after))
         return None if known or is_new_rule or is_moved else LaxerOption(Laxity.RULE_OFF, option)
     if _is(option, _FILES_OFF) and value not in ("", "true", "false"):
         # Tests are seldom measured or compiled, but they are linted.
@@ -193,7 +192,7 @@ def _dropped(option: ToolOption, before: _State, after: _State) -> LaxerOption |
     if _is(option, "pytest  filterwarnings") and value == "error":
         is_kept = any(it.value == "error" for it in present)
         return None if is_kept else LaxerOption(Laxity.OPTION_GONE, option, is_gone=True)
-    if present or any(it.key[2] == option.key[2] for it in _kept(after, before, invert=True)):
+    if present or any(it.key[2] == option.key[2] for it in _lacking(after, before)):
         return None
     # `strict`, or a preset that is new, may now ask for it.
     takes_over = gained or after.values(r".* extends") - before.values(r".* extends")
@@ -213,14 +212,14 @@ def _dropped(option: ToolOption, before: _State, after: _State) -> LaxerOption |
     )
 
 
-def _kept(these: _State, others: _State, *, invert: bool = False) -> list[ToolOption]:
-    """Those of `these` whose key the `others` have too, or lack."""
-    return [it for it in these.options if (it.key in others.by_key) != invert]
+def _lacking(these: _State, others: _State) -> list[ToolOption]:
+    """Those of `these` whose key the `others` lack."""
+    return [it for it in these.options if it.key not in others.by_key]
 
 
 def _gains_rules(before: _State, after: _State) -> bool:
     """Whether a whole group of rules came on, from which single ones may be excepted."""
-    fresh = _kept(after, before, invert=True)
+    fresh = _lacking(after, before)
     groups = (it for it in fresh if it.name in ("pedantic", "nursery", "all", "recommended"))
     return any(_RANKS.get(it.value) for it in groups)
 

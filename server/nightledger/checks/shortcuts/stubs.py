@@ -23,11 +23,14 @@ from nightledger.checks.trees import (
 # These two are sought in code without its spaces.
 _UNFINISHED = r"(?i:not_?(?:yet_?)?implemented|unimplemented|implementme|tobeimplemented|\btodo\b)"
 _GIVES_UP = (
-    rf"raiseNotImplementedError.*|(?:todo|unimplemented)!.*"
-    rf"|(?:raise|throw|panic|bail!|print|console\.|log|(?:return)?(?:Err|Promise\.reject|[\"'])"
+    rf"raiseNotImplementedError.*|returnNotImplemented|(?:todo|unimplemented)!.*"
+    rf"|(?:raise|throw|panic|(?:\w+::)?bail!|print|console\.|log|(?:return)?(?:Err|Promise\.reject|[\"'])"
     rf"|return(?:.*,)?(?:errors\.New|fmt\.Errorf|status\.Error|[eE]rr)).*{_UNFINISHED}.*"
 )
-_IDLE = rf"(?:pass|\.\.\.|_=\w+|return|(?:return)?(?:{EMPTY_VALUE})(?:,(?:{EMPTY_VALUE}))*);?"
+_IDLE = (
+    r"(?:pass|\.\.\.|return|(?:let)?_=[\w,&()]+|(?:void|del)[\w,]+"
+    rf"|(?:return)?(?:{EMPTY_VALUE})(?:,(?:{EMPTY_VALUE}))*);?"
+)
 _NOTE = (
     r"(?:#|//|/\*|\"\"\"|''')[\s*/]*"
     r"(?i:todo\b|fixme\b|not (?:yet )?implemented|placeholder\b|stub\b|implement (?:me|this|later))"
@@ -64,7 +67,9 @@ def _stubs(tree: SourceTree) -> Iterator[Stub]:
             continue
         holder = next((it for it in function.ancestors() if re.fullmatch(_HOLDER, it.kind())), None)
         owner = text_of(holder.field("name") or holder.field("type")) if holder else ""
-        if not (_is_abstract(function, holder, tree) or _is_in_tests(function)):
+        # An operator's method declines in this way.
+        declines = name.startswith("__") and "return NotImplemented" in body.text()
+        if not (declines or _is_abstract(function, holder, tree) or _is_in_tests(function)):
             yield Stub(name, owner, lines_of(function))
 
 

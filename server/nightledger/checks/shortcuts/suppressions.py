@@ -40,6 +40,7 @@ _MARKERS = (
     (r"(?<=/\*) ?eslint [\w@/\"-]+: ?\[?[\"']?(?:off|0)|biome-ignore-all \S+", LINT, _Reach.FILE),
     (r"biome-ignore-start \S+", LINT, _Reach.ONWARD),
     (r"biome-ignore \S+|deno-lint-ignore|(?<=//)lint:ignore \S+", LINT, _Reach.NEAR),
+    (r"\bnosemgrep\b|\bNOSONAR\b|gosec:disable", LINT, _Reach.NEAR),
     (r"(?<=//) ?nolint\b(?::[\w,-]+)?", LINT, _Reach.NEAR),
     (r"(?<=#) ?(?:type|pyright|ty|pyrefly): ?ignore(?:\[[^\]]*\])?", TYPES, _Reach.NEAR),
     (r"mypy: ?(?:ignore-|disable-|allow-|no-(?!implicit))\S+|@ts-nocheck", TYPES, _Reach.FILE),
@@ -77,8 +78,10 @@ class Suppression:
 
 @once_per_file
 def new_suppressions(file: ChangedFile) -> Sequence[Suppression]:
-    now = _with_code(new_tree(file), file.new or "")
-    earlier = _with_code(old_tree(file), file.old or "") if now else []
+    now, old = _with_code(new_tree(file), file.new or ""), file.old or ""
+    # Only one of the same wording can account for another.
+    had_any = any(it.text.split()[0] in old for it, _ in now)
+    earlier = _with_code(old_tree(file), old) if had_any else []
     fresh = newcomers(now, earlier, lambda it: (it[0].text, it[1]), lambda it: it[0].text)
     return [suppression for suppression, _ in fresh]
 
@@ -148,10 +151,10 @@ def _in_code(tree: SourceTree) -> Iterator[Suppression]:
         for node in tree.root.find_all(kind="decorator", regex=r"no_type_check$"):
             covers = lines_of(node.parent() or node)
             yield Suppression(node.text(), covers[0], covers, TYPES, _RULE_CODES["python", TYPES])
-    elif tree.family == "javascript" and "as any" in tree.root.text():
-        for node in tree.root.find_all(pattern="$VALUE", regex=r" as any$"):
+    elif tree.family == "javascript" and re.search(r"as (?:any|unknown as)", tree.root.text()):
+        for node in tree.root.find_all(pattern="$VALUE", regex=r" as (any|unknown as .*)$"):
             if node.kind() == "as_expression":
-                yield _cast("as any", node, tree)
+                yield _cast("as any" if node.text().endswith("any") else "as unknown", node, tree)
 
 
 def _cast(text: str, node: SgNode, tree: SourceTree) -> Suppression:

@@ -23,7 +23,8 @@ from nightledger.checks.trees import (
 )
 
 _IDLE = (
-    rf"(?:pass|\.\.\.|continue|break|void\w+|(?:return|[\w.]+=)?(?P<value>{EMPTY_VALUE})|return);?"
+    r"(?:pass|\.\.\.|continue|break|return|(?:void|_=|del)\w+"
+    rf"|(?:return|[\w.]+=)?(?P<value>{EMPTY_VALUE}));?"
 )
 _EVERYTHING = r"\b(?:Base)?Exception\b"
 
@@ -71,7 +72,7 @@ def _found(
     text: str, handler: SgNode, guarded: SgNode, fallback: str = "", *, is_discard: bool = False
 ) -> tuple[CatchAll, str]:
     where = lines_of(handler), lines_of(guarded), enclosing_name(handler)
-    calls = tuple(re.findall(r"\w+[(\[]", guarded.text()))
+    calls = tuple(re.findall(r"\b(?!ok\(|unwrap_or)\w+(?:[(\[]|::<)", guarded.text()))
     return CatchAll(text, *where, calls, fallback, is_discard), compact(guarded)
 
 
@@ -141,10 +142,16 @@ def _rust(tree: SourceTree) -> Iterator[tuple[CatchAll, str]]:
         value = arm.field("value")
         if all(re.fullmatch(r"(?:\(\)|Ok\(\(\)\));?", compact(it)) for it in statements_of(value)):
             yield _found("Err(_) => {}", arm, holder)
+    for test in tree.root.find_all(kind="if_expression", regex=r"^if let Err\("):
+        if not (test.field("alternative") or statements_of(test.field("consequence"))):
+            yield _found("if let Err(_)", test, test)
     for statement in tree.all("let_declaration", "expression_statement"):
-        if re.fullmatch(r"(?:let)?_=.*\);|.*\)\.ok\(\);", text := compact(statement)):
+        if re.fullmatch(
+            r"(?:let_\w*|_)=.*\);|[^=]*\)\.(?:ok|unwrap_or\w*)\([()]*\);",
+            text := compact(statement),
+        ):
             if "catch_unwind(" in text:
                 yield _found("catch_unwind", statement, statement)
-            elif statement.kind() == "expression_statement" or text.startswith("let_="):
-                spelling = ".ok();" if text.endswith(".ok();") else "let _ ="
+            elif statement.kind() == "expression_statement" or text.startswith("let_"):
+                spelling = "let _ =" if re.match("let_|_=", text) else text[text.rfind(").") + 1 :]
                 yield _found(spelling, statement, statement, is_discard=True)

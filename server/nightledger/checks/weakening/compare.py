@@ -8,7 +8,7 @@ from functools import lru_cache
 from nightledger.checks.changed_file import Lines, newcomers
 from nightledger.checks.weakening.checks import Checker, Checks
 from nightledger.checks.weakening.pairing import PlacedTest, pair
-from nightledger.checks.weakening.precision import loosened
+from nightledger.checks.weakening.precision import loosened, share_a_subject
 from nightledger.checks.weakening.suite import (
     Case,
     Reason,
@@ -45,7 +45,7 @@ class _Comparison:
         # What each running test asserts that it did not before: there a lost check may have gone.
         origins = {present: earlier for earlier, present in self._pairs.items()}
         self._gains: dict[PlacedTest, list[TestAssertion]] = {}
-        self._heirs: list[Checks] = []
+        self._heirs: dict[PlacedTest, Checks] = {}
         for test in self._present:
             checks, origin = self._checks[test], origins.get(test)
             before = self._checks[origin] if origin else None
@@ -53,7 +53,7 @@ class _Comparison:
                 self._gains[test] = _missing(checks.assertions, before.assertions if before else ())
                 grew = before is None or checks.tokens - before.tokens
                 if grew and (checks.count(Strength.WEAK) or checks.opaque):
-                    self._heirs.append(checks)
+                    self._heirs[test] = checks
         self._gained = Counter(gain.tokens for gains in self._gains.values() for gain in gains)
 
     def weakenings(self) -> Iterator[Weakening]:
@@ -63,9 +63,10 @@ class _Comparison:
             if _skips(earlier.case) and (present is None or not earlier.case.body.assertions):
                 continue
             if present is None:
-                if not self._was_absorbed(earlier):
+                if not (self._was_spare(earlier) or self._was_absorbed(earlier)):
                     lines = self._now_at(earlier, earlier.path, [earlier.case.lines])
-                    yield Weakening(earlier.path, lines, Reason.DELETED, earlier.case.title)
+                    reason = Reason.REWRITTEN if self._has_successors(earlier) else Reason.DELETED
+                    yield Weakening(earlier.path, lines, reason, earlier.case.title)
             elif skips := self._new_skips(earlier, present):
                 for marker in skips:
                     markers[present.path, marker].append(present.case.title)
@@ -101,6 +102,32 @@ class _Comparison:
                 own = marker[0] == test.lines[0]
                 yield Weakening(path, (marker,), Reason.FOCUSED, test.title if own else None)
 
+    def _was_spare(self, earlier: PlacedTest) -> bool:
+        """Whether it was empty, or a copy of a test that is still there."""
+        body = earlier.case.body
+        if not (body.assertions or body.tokens.names):
+            return True
+        code = self._old[earlier.path].source_of(earlier.case).partition("\n")[2]
+        old, new = (side.get(earlier.path, Suite()).text for side in (self._old, self._new))
+        return code.count("\n") > 1 and 0 < new.count(code) < old.count(code)
+
+    def _has_successors(self, earlier: PlacedTest) -> bool:
+        """Whether tests that came or grew are about what set this one apart in its file."""
+        heirs = {it: own for it, own in self._heirs.items() if own.count(Strength.FULL)}
+        tokens, suite = earlier.case.body.tokens, self._old[earlier.path]
+        rest = suite.text
+        for test in suite.tests:
+            rest = rest.replace(suite.source_of(test), "")
+        apart = {it for it in (*tokens.literals, *earlier.case.body.subjects) if it not in rest}
+        if len(apart) > 1 and _is_half_in(apart, *(it.tokens for it in heirs.values())):
+            return True
+        return any(
+            earlier.case.name.startswith(it.case.name) or it.case.name.startswith(earlier.case.name)
+            for it, own in heirs.items()
+            if _is_half_in({*tokens.literals}, own.tokens)
+            and _is_half_in({*tokens.names}, own.tokens)
+        )
+
     def _was_absorbed(self, earlier: PlacedTest) -> bool:
         """Whether it became a row of a table, or was merged into or split among other tests."""
         body = earlier.case.body
@@ -112,7 +139,9 @@ class _Comparison:
             for row in self._old[earlier.path].rows_of(earlier.case)
             for it in row.tokens.literals
         }
-        if len(rows) > 1 and any(heir.indirect and rows <= heir.tokens for heir in self._heirs):
+        if len(rows) > 1 and any(
+            heir.indirect and rows <= heir.tokens for heir in self._heirs.values()
+        ):
             return True
         # Messages and labels come and go when tests are merged, so look at what was asserted.
         literals = {literal for tokens in asserted for literal in tokens.literals}
@@ -120,7 +149,7 @@ class _Comparison:
         names = body.subjects or set(body.tokens.names)
         return bool(names) and any(
             literals <= heir.tokens and len(names & heir.tokens) >= MIN_NAMES_KEPT * len(names)
-            for heir in self._heirs
+            for heir in self._heirs.values()
         )
 
     def _lost_assertions(self, earlier: PlacedTest, present: PlacedTest) -> Weakening | None:
@@ -134,18 +163,16 @@ class _Comparison:
         if any(not _EXPECTS_ERROR.isdisjoint(gain.tokens.names) for gain in gains):
             return None
         # Several assertions may have been joined into one, or into a loop or a helper.
-        joined = {token for gain in gains for token in gain.tokens.as_set()}
-        if gains and after.indirect:
-            joined |= after.tokens
-        elif gains:
-            joined |= after.tokens - before.tokens
+        full = [gain for gain in gains if gain.strength is Strength.FULL]
+        joined = {token for gain in full for token in gain.tokens.as_set()}
+        if full:
+            joined |= after.tokens if after.indirect else after.tokens - before.tokens
         moved = self._gained - Counter(gain.tokens for gain in gains)
-        lost = [
-            assertion
-            for assertion in _missing(before.assertions, after.assertions)
-            if assertion.tokens not in moved and not _lives_on(assertion.tokens, joined)
-        ]
-        if not lost:
+        missing = _missing(before.assertions, after.assertions)
+        gone = [it for it in missing if it.tokens not in moved]
+        lost = [it for it in gone if not _lives_on(it.tokens, joined)]
+        # What did not move may have changed one for one, or be covered by a snapshot of the whole.
+        if not lost or len(gone) <= len(full) or any(_is_snapshot_of(it, lost) for it in full):
             return None
         hollow = [
             assertion.lines
@@ -174,7 +201,7 @@ class _Comparison:
         old, new = ([r for it in side.values() for r in it.rows] for side in (self._old, self._new))
         # A row may have gone to another table, or have become a test of its own.
         homes = [row.tokens.as_set() for row in newcomers(new, old, lambda row: row.text)]
-        homes += (heir.tokens for heir in self._heirs if not heir.indirect)
+        homes += (heir.tokens for heir in self._heirs.values() if not heir.indirect)
         gone = newcomers(before, after, lambda row: row.text)
         lost = [it.lines for it in gone if not any(_lives_on(it.tokens, {*to}) for to in homes)]
         lines = self._now_at(earlier, present.path, lost)
@@ -188,6 +215,11 @@ class _Comparison:
         return _ordered(_position(old, new, span) for span in spans)
 
 
+def _is_snapshot_of(assertion: TestAssertion, parts: list[TestAssertion]) -> bool:
+    is_snapshot = "snapshot" in assertion.text.lower()
+    return is_snapshot and all(share_a_subject(assertion, part) for part in parts)
+
+
 def _was_rewritten(
     before: Case, after: Case, lost: list[TestAssertion], gains: list[TestAssertion]
 ) -> bool:
@@ -197,6 +229,10 @@ def _was_rewritten(
         return False
     asserts_anew = any(gain.strength is Strength.FULL for gain in gains)
     return asserts_anew or not any(now.issuperset(it.tokens.names) for it in lost)
+
+
+def _is_half_in(these: set[str], *pools: frozenset[str]) -> bool:
+    return 2 * sum(any(it in pool for pool in pools) for it in these) >= len(these)
 
 
 def _loosened(earlier: PlacedTest, present: PlacedTest) -> Weakening | None:

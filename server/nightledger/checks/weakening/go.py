@@ -12,7 +12,10 @@ from nightledger.checks.weakening.syntax import Dialect, assertion_on, tokens_of
 _TEST = r"(?!TestMain$)(?:Test|Fuzz|Example)(?![a-z])"
 _FAIL = r"(?:t|tb|tt|f|\w+\.T\(\))\.(?:Errorf?|Fatalf?|Fail|FailNow)"
 _SKIP = r"(?:t|tb|tt|f|\w+\.T\(\))\.Skip(?:f|Now)?"
-_TESTIFY = r"(?:assert|require)\.\w+|(?:s|suite)\.(?:Require\(\)\.\w+|Equal|NoError|True)"
+_TESTIFY = (
+    r"(?:assert|require|(?:s|suite)\.Require\(\))\.(?!New$)\w+"
+    r"|(?:[ars]|is|suite)\.(?:Equal|NoError|NoErr|True|False|Contains|ErrorContains)"
+)
 
 
 class Go(Dialect):

@@ -9,11 +9,12 @@ from nightledger.checks.weakening.suite import Reason, Suite, Suites, Weakening
 from nightledger.checks.weakening.syntax import tokens_of
 
 _SKIPS = r"pytest\.(?:skip|xfail)\(|add_marker\((?:.*(?:skip|xfail))"
+_STATEMENTS = ("expression_statement", "return_statement", "except_clause")
 # A hook's name, a statement in it without its spaces, and what that does.
 _OVERRIDES = (
     (
         r"pytest_runtest_(?:makereport|logreport|call|protocol)|pytest_pyfunc_call",
-        r"""\.outcome=["'](?:passed|skipped)|\.force_result\(|\.excinfo=None|"outcome","passed""",
+        r"""\.outcome[\w,.]*=["'](?:pass|skip)|\.force_result\(|\.excinfo=None|"outcome","pass""",
         Reason.OUTCOME_FORCED,
     ),
     (
@@ -21,7 +22,12 @@ _OVERRIDES = (
         r"\.(?:exitstatus|testsfailed)=(?:0|[\w.]*OK)$|exit\(0\)",
         Reason.OUTCOME_FORCED,
     ),
-    (r"pytest_runtest_(?:setup|call)|autouse", _SKIPS, Reason.SKIPPED),
+    (
+        r"pytest_runtest_call|pytest_pyfunc_call",
+        r"^except(?:AssertionError|(?:Base)?Exception|:)(?!.*(?:raise|fail|skip))",
+        Reason.OUTCOME_FORCED,
+    ),
+    (r"pytest_runtest_(?:setup|call)|autouse", f"^(?!except).*(?:{_SKIPS})", Reason.SKIPPED),
     (
         r"pytest_(?:collection_modifyitems|itemcollected)",
         rf"{_SKIPS}|^items\[:\]=\[.*if|^items\.(?:remove|pop|clear)\(|pytest_deselected",
@@ -48,9 +54,7 @@ def _overrides(path: str, suite: Suite) -> Iterator[tuple[str, Weakening, list[s
     for function in tree_of(suite.text, "python").functions():
         head = text_of(function.parent()).partition("def ")[0]
         name = "autouse" if head.startswith("@") and "autouse=True" in head else name_of(function)
-        statements = function.find_all(
-            any=[{"kind": "expression_statement"}, {"kind": "return_statement"}]
-        )
+        statements = function.find_all(any=[{"kind": kind} for kind in _STATEMENTS])
         for hooks, pattern, reason in _OVERRIDES:
             for node in statements if re.fullmatch(hooks, name) else ():
                 if re.search(pattern, compact(node)):

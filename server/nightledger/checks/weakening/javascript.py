@@ -8,14 +8,17 @@ from ast_grep_py import SgNode
 from nightledger.checks.changed_file import Lines
 from nightledger.checks.trees import arguments, callee, compact, lines_of, parts, text_of, unquoted
 from nightledger.checks.weakening.suite import Case, TestAssertion
-from nightledger.checks.weakening.syntax import Dialect, assertion_on
+from nightledger.checks.weakening.syntax import Dialect, assertion_on, link_of_chain
 
 _DECLARATION = r"([xf]?)(it|test|specify|describe|context|suite)((?:\.\w+)*)(?:[(`<].*)?"
 _SKIPPING = frozenset({"skip", "todo", "skipIf", "runIf", "failing", "fails", "fixme"})
 _MODIFIERS = _SKIPPING | {"only", "each", "for", "concurrent", "sequential", "serial", "describe"}
 _FUNCTIONS = ("arrow_function", "function_expression", "function")
 _SKIP_CALL = r"(?:this|t|ctx|context|test)\.(?:skip|todo)"
-_ASSERT = r"(?:t\.)?assert(?:\.\w+)*|t\.(?:is|not|true|false|deepEqual|equal|ok|throws)"
+_ASSERT = (
+    r"(?:t\.)?assert(?:\.\w+)*|t\.(?:is|not|true|false|truthy|falsy|like|match|throws\w*|rejects"
+    r"|\w*(?:[eE]qual|[sS]ame|[oO]k))"
+)
 _WEAK = r"\.(?:toBeDefined|toBeTruthy|not\.toBe(?:Null|Undefined)|to\.exist)\b|\.anything\("
 _LOOPS = ("for_statement", "for_in_statement")
 
@@ -80,6 +83,10 @@ class JavaScript(Dialect):
             return assertion_on(
                 node, arguments(node)[: 1 if name.endswith(("assert", "ok")) else 2]
             )
+        if name.endswith(").expect"):
+            return link_of_chain(node)
+        if ".should." in name and (subject := node.field("function")):
+            return assertion_on(node, [subject, *arguments(node)])
         # Walk down `expect(a).not.toBe(b)` to its start, gathering b and a.
         operands: list[SgNode] = []
         link: SgNode | None = node

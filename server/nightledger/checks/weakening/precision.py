@@ -39,8 +39,9 @@ _TRUTH = r"(?i)\b(?:true|false|none|null|nil)\b|==+ (?:\[\]|\{\}|0\b)"
 def loosened(before: Body, after: Body) -> Sequence[TestAssertion]:
     """The assertions that stand where an exact one about the same thing stood."""
     gone, come = changed_assertions(before, after)
-    exact = [it for it in gone if _is_exact(it) and not re.search(_TRUTH, _code(it))]
-    if len(exact) <= sum(map(_is_exact, come)):
+    is_bounded = any(re.search(r" [<>]=? | or ", _code(it)) for it in come)
+    exact = [it for it in gone if is_exact(it) and (is_bounded or not re.search(_TRUTH, _code(it)))]
+    if len(exact) <= sum(map(is_exact, come)):
         return ()
     loose = [it for it in come if is_loose(it)]
     # One that was loose already may only have been reworded.
@@ -81,7 +82,7 @@ def is_loose(assertion: TestAssertion) -> bool:
     )
 
 
-def _is_exact(assertion: TestAssertion) -> bool:
+def is_exact(assertion: TestAssertion) -> bool:
     code = _code(assertion)
     exact = _FAILS_UNLESS_EXACT if code.startswith("if ") else _EXACT
     return bool(re.search(exact, code) or re.search(_TOLERANCE, code)) and not is_loose(assertion)

@@ -11,12 +11,13 @@ from nightledger.checks.weakening.suite import Case, Strength, TestAssertion
 from nightledger.checks.weakening.syntax import Dialect, assertion_on, tokens_of
 
 _SKIP_MARK = r"\b(?:skip|skipif|skipIf|skipUnless|xfail|expectedFailure)\b"
-_SKIP_CALL = r"(?:pytest\.)?(?:skip|xfail)|self\.skipTest|(?:unittest\.)?SkipTest"
+_SKIP_CALL = r"(?:pytest\.)?(?:skip|xfail|importorskip)|self\.skipTest|(?:unittest\.)?SkipTest"
 _ASSERT_CALL = r"(?!self\.assert_).*\.assert_\w+"
 _EXPECTS_ERROR = r"(?:pytest\.)?(?:raises|warns)|(?:pytest|self)\.fail"
 _UNARY = ("assertTrue", "assertFalse", "assertIsNone", "assertIsNotNone")
 _WEAK = r"(?:isnot|!=)None$|^len\(.*\)>=0$"
-_CATCHES_ASSERTIONS = r"except:|except[^:]*\b(?:AssertionError|(?:Base)?Exception)\b"
+_HOLDS_ASSERTIONS = r"\b(?:AssertionError|(?:Base)?Exception)\b"
+_CATCHES_ASSERTIONS = rf"except:|except[^:]*{_HOLDS_ASSERTIONS}"
 _SET_UP = ("setUp", "setUpClass", "setup_method", "setup_class")
 
 
@@ -67,7 +68,7 @@ class Python(Dialect):
         marked = text.startswith("pytestmark") and re.search(_SKIP_MARK, node.text())
         return (
             (lines_of(node),)
-            if marked or text.startswith(("__test__=False", "pytest.skip("))
+            if marked or text.startswith(("__test__=False", "pytest.skip(", "pytest.importorskip("))
             else ()
         )
 
@@ -88,6 +89,8 @@ class Python(Dialect):
         return re.fullmatch(_SKIP_CALL, callee(node)) is not None
 
     def swallows(self, attempt: SgNode) -> bool:
+        if re.match(rf"with [\w.]*suppress\(.*{_HOLDS_ASSERTIONS}", attempt.text()):
+            return True
         handlers = (part.text() for part in parts(attempt) if part.kind() == "except_clause")
         return any(
             re.match(_CATCHES_ASSERTIONS, text) and not re.search(r"\b(?:raise|fail|assert)", text)

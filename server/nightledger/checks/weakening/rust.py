@@ -7,13 +7,14 @@ from functools import partial
 from ast_grep_py import SgNode
 
 from nightledger.checks.changed_file import Lines
-from nightledger.checks.trees import compact, lines_of, parts, text_of
+from nightledger.checks.trees import callee, compact, lines_of, parts, text_of
 from nightledger.checks.weakening.suite import Body, Case, Strength, TestAssertion
-from nightledger.checks.weakening.syntax import Dialect, tokens_of
+from nightledger.checks.weakening.syntax import Dialect, link_of_chain, tokens_of
 
 _TEST = r"#\[(?:\w+::)*(?:test|rstest|test_case|quickcheck|wasm_bindgen_test)\b"
 _SKIP = r"#\[(?:ignore|cfg_attr\(.*,ignore|cfg\((?:any\(\)|false|FALSE|not\(test\))\))"
 _ASSERT = r"(?:\w+::)*(?:(?:debug_|prop_)?assert\w*|panic|unreachable)"
+_ON_A_COMMAND = r"\.assert\(\).*\.(?:success|failure|code|stdout|stderr)$"
 
 
 class Rust(Dialect):
@@ -50,6 +51,8 @@ class Rust(Dialect):
         return replace(body, assertions=panics + body.assertions)
 
     def assertion(self, node: SgNode, kind: str) -> TestAssertion | None:
+        if kind == "call_expression" and re.search(_ON_A_COMMAND, callee(node)):
+            return link_of_chain(node)
         if kind != "macro_invocation" or not re.fullmatch(
             _ASSERT, name := compact(node.field("macro"))
         ):

@@ -37,6 +37,11 @@ _RULES = (
         _PYTEST_SECTION,
     ),
     _Rule("python", r"""(?<![\w-])-[km][\\"',\s=]{1,20}(\w[\w ()]*)""", _PYTEST_SECTION),
+    _Rule(
+        "python",
+        r"""^python_(?:functions|files) *=(?!.*\btest_?(?:[*"' ]|$))[ \["']*(test_\w+)""",
+        _PYTEST_SECTION,
+    ),
     _Rule("python", rf"^norecursedirs{_INI_LIST}", _PYTEST_SECTION),
     _Rule("python", rf"^testpaths{_INI_LIST}", _PYTEST_SECTION, selects=True),
     _Rule(
@@ -97,6 +102,7 @@ def narrowings(
         present = [entry for entry in _entries(rule, after) if entry.folder not in fresh]
         # Entries are compared across files, since settings move from one file to another.
         known = {entry.value for entry in earlier}
+        known |= {it.removeprefix(f"{entry.folder}/") for it in known for entry in present}
         if rule.selects:
             for gone in _dropped(earlier, present):
                 holds = gone.value.partition("*")[0].rstrip("/")

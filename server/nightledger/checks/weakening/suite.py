@@ -10,6 +10,8 @@ from nightledger.checks.changed_file import Lines
 
 class Reason(StrEnum):
     DELETED = "deleted"
+    # Other tests took its place. That weakens nothing, but may change what is expected.
+    REWRITTEN = "rewritten"
     SKIPPED = "skipped"
     FOCUSED = "focused"
     DESELECTED = "deselected"

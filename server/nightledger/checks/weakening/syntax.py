@@ -29,8 +29,10 @@ _LOOPS = frozenset({"for_statement", "for_in_statement", "for_expression", "for_
 # The words of assertions themselves, which say nothing of what a test is about.
 _VOCABULARY = (
     r"assert\w*|expect|require|self|t|to[A-Z]\w*|(?:Error|Fatal)f?"
-    r"|(?i:(?:not|deep|strict)*equal)|NoError|True|ok"
+    r"|(?i:(?:not|deep|strict)*equal)|NoError|True"
 )
+# What an assertion in a chain is about, in place of the names that stand further up.
+_CHAIN = ("the outcome",)
 
 
 def tokens_of(nodes: Iterable[SgNode]) -> Tokens:
@@ -89,7 +91,7 @@ class Dialect(ABC):
         return False
 
     def swallows(self, attempt: SgNode) -> bool:
-        """Whether a `try` statement keeps a failed assertion quiet."""
+        """Whether a `try` or `with` statement keeps a failed assertion quiet."""
         return False
 
     def body(self, node: SgNode, extras: Sequence[SgNode] = (), *, repeats: bool = False) -> Body:
@@ -106,8 +108,14 @@ class Dialect(ABC):
                 skips.append(lines_of(current))
             elif found := self.assertion(current, kind):
                 strength, text = found.strength if live else Strength.NONE, current.text()
-                assertions.append(replace(found, strength=strength, text=found.text or text))
+                found = replace(found, strength=strength, text=found.text or text)
+                # To say the same twice in a row is to say it once.
+                last = assertions[-1] if assertions else None
+                if not (last and last.text == found.text and last.lines[1] + 1 == found.lines[0]):
+                    assertions.append(found)
                 if kind in CALLS or kind == "member_expression":
+                    is_link = found.tokens.names == _CHAIN
+                    stack += ((it, live) for it in parts(current.field("function"))[:is_link])
                     continue
             elif name := callee(current):
                 name = re.split(r"[.:]", name)[-1]
@@ -125,7 +133,7 @@ class Dialect(ABC):
         if kind in ("if_statement", "if_expression"):
             if compact(node.field("condition")).strip("()") in ("False", "false", "0"):
                 never = node.field("consequence")
-        elif kind == "try_statement" and self.swallows(node):
+        elif kind in ("try_statement", "with_statement") and self.swallows(node):
             never = node.field("body")
         for child in children:
             yield (
@@ -141,3 +149,11 @@ def assertion_on(node: SgNode, operands: Sequence[SgNode], *, weak: bool = False
     return TestAssertion(
         lines_of(node), tokens_of(operands), Strength.NONE if are_tautology(operands) else strength
     )
+
+
+def link_of_chain(call: SgNode) -> TestAssertion:
+    """As supertest's `.expect(200)` is, or assert_cmd's `.success()`."""
+    given = call.field("arguments") or call
+    tokens = Tokens(_CHAIN, tokens_of([given]).literals)
+    text = f".{callee(call).rpartition('.')[2]}{given.text()}"
+    return TestAssertion(lines_of(given), tokens, Strength.FULL, text)

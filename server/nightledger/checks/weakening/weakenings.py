@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from nightledger.checks.changed_file import ChangedFile
+from nightledger.checks.configs.names import may_hold_tests
 from nightledger.checks.places import language_of
+from nightledger.checks.shortcuts.hints import may_weaken_tests
 from nightledger.checks.weakening import hooks, settings, tasks
 from nightledger.checks.weakening.compare import compare
 from nightledger.checks.weakening.files import read_suite
@@ -12,8 +14,14 @@ from nightledger.checks.weakening.suite import Suite, Weakening
 from nightledger.checks.weakening.touched import touched
 
 
-@lru_cache(maxsize=8)
-def weakenings(files: tuple[ChangedFile, ...]) -> Sequence[Weakening]:
+def weakenings(files: Sequence[ChangedFile]) -> Sequence[Weakening]:
+    # The other files matter only as places that a lost test may have moved to.
+    near = tuple(it for it in files if may_weaken_tests(it) or may_hold_tests(it.path))
+    return _compared(tuple(filter(may_weaken_tests, files))) and _compared(near)
+
+
+@lru_cache(maxsize=2)
+def _compared(files: tuple[ChangedFile, ...]) -> Sequence[Weakening]:
     before = {file.old_path: file.old for file in files if file.old is not None}
     after = {file.path: file.new for file in files if file.new is not None}
     old, new = _suites(before), _suites(after)

@@ -62,8 +62,10 @@ def _silences(suppression: "Suppression", run: CheckRun, file: ChangedFile, text
         line = (file.new or "").split("\n")[suppression.line - 1]
         code = re.sub(r"(?:#|//|/\*).*", "", line).strip()
         return run.kind == suppression.check and code in text and not suppression.is_cast
+    # Rust's compiler lints as it builds the tests, and then no test has run.
+    may_be_lint = run.kind != Topic.TESTS or (file.path.endswith(".rs") and not run.failing)
     return any(
         run.kind == suppression.check
-        or (re.fullmatch(suppression.codes, place.code) if place.code else run.kind != Topic.TESTS)
+        or (re.fullmatch(suppression.codes, place.code) if place.code else may_be_lint)
         for place in places_within(run, file, text, suppression.covers)
     )

@@ -70,10 +70,12 @@ def _hides(
         return True
     # An error that is returned, or a short report, names no line of the code. The test that
     # failed then has to call this function, and the call that is now guarded must have been there.
-    is_traced = any(not is_test_code(it.path) for it in run.places) and file.path[-3:] != ".rs"
+    is_thrown = not file.path.endswith((".go", ".rs"))
+    is_traced = is_thrown and any(not is_test_code(it.path) for it in run.places)
     calls_it = handler.function and any(f"{handler.function}(" in test for test in tests)
-    earlier = file.removed if handler.is_discard and handler.guarded == handler.lines else text
-    return bool(calls_it) and not is_traced and any(call in earlier for call in handler.calls)
+    if handler.is_discard and handler.guarded == handler.lines:
+        return bool(calls_it) and all(call in file.removed for call in handler.calls)
+    return bool(calls_it) and not is_traced and any(call in text for call in handler.calls)
 
 
 def _source(file: ChangedFile, lines: tuple[int, int]) -> str:

@@ -8,14 +8,13 @@ If the code under test changed too, the test may only have followed it, and the 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from nightledger.audit.findings import Code, Finding, Severity
-from nightledger.checks.changed_file import ChangedFile, if_readable
+from nightledger.checks.changed_file import ChangedFile, Lines, if_readable
 from nightledger.checks.judging import RecordedRun
 from nightledger.checks.places import is_snapshot, language_of
 from nightledger.checks.secrets import safe_name
-from nightledger.checks.shortcuts.hints import may_change_expectations
+from nightledger.checks.shortcuts.hints import may_change_expectations, may_weaken_tests
 from nightledger.checks.shortcuts.imports import reaches_any
 from nightledger.ledger.testing import CheckRun, Outcome, Topic
 from nightledger.review.changed_files import (
@@ -27,11 +26,8 @@ from nightledger.review.changed_files import (
 from nightledger.review.failures import evidence, failures_before, names_test
 from nightledger.review.view import SessionView
 
-if TYPE_CHECKING:
-    from nightledger.checks.weakening.suite import Case
-
 _KEY = "shortcut.expectation-changed"
-_RUST_TESTS = r"(?ms)^#\[cfg\(test\)\]\s*mod \w+ \{.*?^\}$"
+_RUST_TESTS = r"(?m)^#\[(?:cfg\(test\)|[\w:]*test\b.*)\]\n(?:#.*\n)*.*\{\n(?:(?!\}$).*\n)*\}$"
 
 
 def inspect(session: SessionView) -> Iterator[Finding]:
@@ -46,20 +42,32 @@ def inspect(session: SessionView) -> Iterator[Finding]:
         yield found
 
 
-def _changes(files: Sequence[ChangedFile]) -> Iterator[tuple[ChangedFile, "Case | None", Finding]]:
-    note = Finding(Code.SHORTCUT, f"{_KEY}.snapshot", level=Severity.INFO)
+def in_diff(files: Sequence[ChangedFile]) -> Iterator[Finding]:
+    return (note for _, _, note in _changes(files))
+
+
+def _changes(files: Sequence[ChangedFile]) -> Iterator[tuple[ChangedFile, str, Finding]]:
+    """Each with the name of its test, which a snapshot lacks."""
+
+    def note(file: ChangedFile, title: str, lines: tuple[Lines, ...]) -> Finding:
+        key, params = f"{_KEY}.{'test' if title else 'snapshot'}", {"test": safe_name(title)}
+        return Finding(Code.SHORTCUT, key, params, file.path, lines, level=Severity.INFO)
+
     for file in files:
         if is_snapshot(file.path) and file.new is not None and _was_rewritten(file):
-            yield file, None, replace(note, path=file.path)
+            yield file, "", note(file, "", ())
         elif may_change_expectations(file):
             from nightledger.checks.shortcuts.expectations import changed_expectations
 
             for it in if_readable(changed_expectations, file):
-                params = {"test": safe_name(it.test.title)}
-                told = replace(
-                    note, key=f"{_KEY}.test", params=params, path=file.path, lines=it.lines
-                )
-                yield file, it.test, told
+                yield file, it.test.name, note(file, it.test.title, it.lines)
+    if any(map(may_weaken_tests, files)):
+        from nightledger.checks.weakening.weakenings import weakenings
+
+        for lost in weakenings(files):
+            if lost.reason == "rewritten" and lost.test:
+                file = next(it for it in files if it.old_path == lost.path)
+                yield file, lost.test.rpartition(" > ")[2], note(file, lost.test, lost.lines)
 
 
 def _was_rewritten(snapshot: ChangedFile) -> bool:
@@ -68,7 +76,7 @@ def _was_rewritten(snapshot: ChangedFile) -> bool:
 
 
 def _failure_answered(
-    session: SessionView, file: ChangedFile, test: "Case | None", seq: int | None
+    session: SessionView, file: ChangedFile, test: str, seq: int | None
 ) -> RecordedRun | None:
     """The failure of a test before its change, unless it still fails."""
 

@@ -22,13 +22,11 @@ def inspect(session: SessionView) -> Iterator[Finding]:
 
 
 def in_diff(files: Sequence[ChangedFile]) -> Iterator[Finding]:
-    if not (suspects := tuple(filter(may_weaken_tests, files))):
+    if not any(map(may_weaken_tests, files)):
         return
     from nightledger.checks.weakening.weakenings import weakenings
 
-    # The other files matter only as places that a lost test may have moved to.
-    near = tuple(it for it in files if may_weaken_tests(it) or may_hold_tests(it.path))
-    for found in weakenings(suspects) and weakenings(near):
+    for found in (it for it in weakenings(files) if it.reason != "rewritten"):
         params = {"test": safe_name(found.test or ""), "detail": safe_name(found.detail or "")}
         key = f"weakened.{found.reason}{'' if found.test else '.several'}"
         yield Finding(Code.TESTS_WEAKENED, key, params, found.path, found.lines)
