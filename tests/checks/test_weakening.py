@@ -190,6 +190,7 @@ def test_weakened(text: str, old: str, new: str, expected: str) -> None:
             'user, User("Ann", active=True))',
         ),
         (PY, PY_BODY, "    with pytest.raises(TypeError):\n        add(1, 2)\n"),
+        (PY, PY_BODY, "    total = [add(1, 2)]\n    assert total == [3, add(-4, 4)]\n"),
         (PY, "def test_big():", "def test_big(:"),
         (JS, "'adds big numbers'", '"handles large sums"'),
         (JS, "describe('calc'", "describe.only('calculator'"),

@@ -16,7 +16,7 @@ from nightledger.errors import NightledgerError
 from nightledger.gate.verifying import caveats
 from nightledger.ledger.nightwatch import read_nightwatch
 from nightledger.ledger.receipt_file import MAX_BYTES, MAX_LINES, open_receipt, seal
-from tests.gate.branches import UNDECLARED, gate
+from tests.gate.branches import RECEIPT, UNDECLARED, gate
 from tests.harness.in_process import InProcessProject
 from tests.harness.project import APP
 from tests.harness.report import OUT_OF_SCOPE, Report
@@ -45,6 +45,20 @@ def test_the_frozen_receipt_still_vouches_after_its_base_has_moved(folder):
     report = Report(folder.json("attest", "--pubkey", str(DATA / "receipts/v1.pub.pem")))
     report.assert_flags(("declared-change", "src/app.py"))
     assert "Too long to edit" in report.message("declared-change")
+
+
+def test_the_frozen_receipt_with_findings_still_reports_them(folder):
+    folder.seed({"src/a.py": "import os\n"}).git("switch", "-qc", "work")
+    folder.write("src/a.py", "import os  # noqa: F401\n")
+    folder.write(RECEIPT, (DATA / "receipts/v1-findings.jsonl").read_bytes())
+    folder.commit()
+    key = ("--pubkey", str(DATA / "receipts/v1-findings.pub.pem"))
+    assert folder.json("attest", *key)["passed"]
+    found = folder.json("attest", "--strict", *key, status=1)["findings"]
+    assert {(it["code"], it.get("kind"), it["severity"]) for it in found} == {
+        ("shortcut", "check-silenced", "warning"),
+        ("tests-unbacked", None, "warning"),
+    }
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,7 @@ from nightledger.report.findings import headline
 from tests.gate.branches import RECEIPT, UNDECLARED, fresh_clone, gate, hand_in, on_branch
 from tests.harness.project import SEED
 from tests.harness.report import DECLARED
+from tests.policy.samples import SECRETS
 
 TEST = "tests/test_sum.py"
 TESTS = "def test_sum():\n    assert sum([1, 1]) == 2\n    assert sum([2, 2]) == 4\n"
@@ -90,6 +91,17 @@ def test_a_shortcut_that_only_the_order_of_events_shows_comes_with_the_receipt(p
     hand_in(project)
     [found] = gate(project, "--strict", status=1).found("shortcut")
     assert (found["kind"], found["severity"]) == ("check-silenced", "warning")
+
+
+def test_a_credential_is_refused_only_by_a_strict_gate_and_is_never_shown(project):
+    token = next(secret for kind, _, secret, _ in SECRETS if kind == "github-token")
+    project.agent().write("src/keys.py", f'TOKEN = "{token}"\n')
+    hand_in(project)
+    with fresh_clone(project) as clone:
+        [found] = clone.json("attest")["findings"]
+        said = clone.says("attest", "--strict", status=1)
+    assert (found["code"], found["severity"]) == ("secret-added", "warning")
+    assert token not in said + project.read(RECEIPT)
 
 
 def test_the_bases_rules_apply_to_added_lines_and_changed_paths(tmp_path, home):

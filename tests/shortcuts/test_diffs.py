@@ -209,6 +209,20 @@ def test_the_files_that_a_rule_is_off_for_may_be_renamed():
     assert findings({"ruff.toml": text}, {"ruff.toml": text.replace("a/", "c/")}) == []
 
 
+@pytest.mark.parametrize(
+    ("path", "old", "new"),
+    [
+        (".flake8", "[flake8]\nselect = B, E, F\n", "[flake8]\nextend-select = B\n"),
+        ("mypy.ini", "[mypy]\npretty = 1\n", "[mypy]\nstrict = true\nimplicit_optional = true\n"),
+        ("scripts/check", "mypy src\nmypy tests\n", "mypy src tests\n"),
+        ("eslint.config.js", "a = require('a'); b = [{ rules: {} }]", "b = [{ rules: {} }]"),
+        (".eslintrc", '{"rules": {"semi": 2}}', '{"rules": {"semi": 0, "@stylistic/semi": 2}}'),
+    ],
+)
+def test_the_same_checks_may_be_asked_for_in_other_words(path, old, new):
+    assert findings({path: old}, {path: new}) == []
+
+
 def test_first_settings_count_only_if_they_ask_nothing():
     assert findings({}, {"ruff.toml": "[lint]\nselect = ['E']\nignore = ['E501']\n"}) == []
     assert len(findings({}, {"ruff.toml": "[lint]\nignore = ['F401']\n"})) == 1

@@ -16,6 +16,17 @@ _LINE = r"(?P<line>\d{1,7})"
 _EXCEPTION = r"(?:\w+\.)*(?P<code>(?:[A-Z]\w{0,40})?(?:Error|Exception))\b"
 # A place that takes its code from the line above, or from the exception that follows.
 _BELOW_ITS_CODE = (
+    r"(?:--> |[,╭][-─]\[|[lL]ocation: '?|[\w.<>]{1,80} \((?:file://)?"
+    r"|at (?:.{1,120} \()?(?:file://)?"
+    rf"|❯ (?:\S+ )?|thread .* panicked at ){_FILE}:{_LINE}"
+)
+_ABOVE_ITS_CODE = rf'File "{_FILE}", line {_LINE}'
+_WITH_ITS_CODE = rf"(?:ERROR |::error .*?::)?{_FILE}[:(]{_LINE}(?:[:,]\d+)?\)?(?P<rest>[: ].*|$)"
+_UNDER_ITS_FILE = (
+    rf"\(?{_LINE}[:,] ?\d+\)? +(?:(?P<rule>[A-Z]+\d+) |(?:error|warning) .* (?P<code>[\w@/-]+)$)"
+)
+_HEADER = rf"(?:E +|error\[|name: ')?(?:{_EXCEPTION}|(?P<rule>[A-Z]{{1,5}}\d{{3,4}})\b)"
+_CODE = (
     rf"^[: -]*(?:error )?(?:{_EXCEPTION}(?! \w)|(?P<rule>[A-Z]{{1,5}}\d{{3,5}}|lint/[\w/]+)\b)"
     r"| [\[(](?P<name>[A-Za-z][\w-]{1,40})[\])]$"
 )

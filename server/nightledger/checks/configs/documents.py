@@ -113,7 +113,7 @@ def _outermost(node: SgNode) -> Iterator[object]:
             yield _value(child)
         elif child.kind() == "arguments":
             yield from _value(child)
-        else:
+        elif callee(child) != "require":
             yield from _outermost(child)
 
 

@@ -103,8 +103,9 @@ def _flattened(path: str, tool: str, keys: tuple[str, ...], value: object) -> It
         value = value[0]
     elif isinstance(value, dict) and "level" in value:
         value = value["level"]
-    elif isinstance(value, dict) and "name" in value and "disabled" in value:
-        keys, value = (*keys, str(value["name"])), "off" if value["disabled"] == "true" else "error"
+    elif isinstance(value, dict) and "name" in value and keys[-2:] == ("revive", "rules"):
+        is_off = value.get("disabled") == "true"
+        keys, value = (*keys, str(value["name"])), "off" if is_off else "error"
     if isinstance(value, dict):
         for key, inner in value.items():
             is_layout = re.fullmatch(_LAYOUT, key) and not isinstance(inner, str)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from nightledger.checks.changed_file import newcomers
 from nightledger.checks.configs.names import is_ci
 from nightledger.checks.configs.steps import TaskStep
+from nightledger.checks.tools import OptionRole
 
 # A new command that may stand in for a check is anything but these.
 _PLAINLY_NO_CHECK = (
@@ -71,8 +72,14 @@ def _still_runs(step: TaskStep, present: Sequence[TaskStep]) -> bool:
         alike = [
             it for it in alike if it.task == step.task or all(o.task != step.task for o in others)
         ]
-    # What a variable chooses, as in a matrix, may be what the step chose.
-    return any(all(it in step.selection or "$" in it[1] for it in s.selection) for s in alike)
+    return any(_takes_in(it, step) for it in alike)
+
+
+def _takes_in(step: TaskStep, other: TaskStep) -> bool:
+    """What a variable chooses, as in a matrix, may be anything."""
+    beyond = {it for it in step.selection if "$" not in it[1]}.difference(other.selection)
+    has_more_paths = other.selection and set(other.selection) <= set(step.selection)
+    return all(has_more_paths and role is OptionRole.PATH for role, _ in beyond)
 
 
 def _may_replace(new: TaskStep, old: TaskStep) -> bool:

@@ -56,6 +56,8 @@ _RULES_ON = (
     r"(?:ruff|flake8)  select|pylint  enable|mypy  enable_error_code|eslint  extends"
     r"|golangci-lint (?:linters)? enable"
 )
+_SELECTED_BY_DEFAULT = {"flake8": ("E", "F", "W"), "ruff": ("F",)}
+_GROUPS = {"pedantic", "nursery", "all", "recommended"}
 _RANKS = {
     word: rank
     for rank, words in enumerate(
@@ -100,6 +102,7 @@ class _State:
         for option in options:
             self.by_key[option.key].append(option)
         self.options = [option for alike in self.by_key.values() for option in alike]
+        self.is_strict = "true" in map(str.lower, self.values(r".* strict"))
 
     def like(self, option: ToolOption) -> list[ToolOption]:
         """The same option in the same file, or else in any: settings move between files."""
@@ -113,8 +116,9 @@ class _State:
 def laxer_options(old: Sequence[ToolOption], new: Sequence[ToolOption]) -> Iterator[LaxerOption]:
     for tool in dict.fromkeys(option.tool for option in (*old, *new)):
         before, after = (_State(it for it in side if it.tool == tool) for side in (old, new))
-        # Who brings a tool in, with rules to follow, may leave some out from the start.
-        if before.options or not any(map(_asks_something, after.options)):
+        # Who brings in a tool, or its strict mode, may leave some rules out from the start.
+        is_first = not before.options and any(map(_asks_something, after.options))
+        if not (is_first or (after.is_strict and not before.is_strict)):
             yield from filter(None, (_set_laxer(it, before, after) for it in after.options))
         yield from filter(None, (_dropped(it, before, after) for it in before.options))
 
@@ -143,8 +147,7 @@ def _set_laxer(option: ToolOption, before: _State, after: _State) -> LaxerOption
         return LaxerOption(Laxity.LIMIT, option, was) if is_raised else None
     if _is(option, _STRICT_IF_ON):
         # Without an earlier value, `strict` or a preset may have had it on.
-        was_implied = "true" in {it.lower() for it in before.values(r".* strict")}
-        was_on = was or was_implied or before.values(r".* extends") or option.tool == "biome"
+        was_on = was or before.is_strict or before.values(r".* extends") or option.tool == "biome"
         return LaxerOption(Laxity.OPTION, option) if value == "false" and was_on else None
     if _is(option, _LAX_IF_ON):
         is_on = value != "false" and (value == "true" or option.command)
@@ -153,17 +156,16 @@ def _set_laxer(option: ToolOption, before: _State, after: _State) -> LaxerOption
     gained = after.values(_RULES_ON) - before.values(_RULES_ON)
     if _is(option, _LEVEL):
         rank, earlier_rank = _RANKS.get(value), _RANKS.get(was)
-        if earlier_rank is None:
-            is_moved = any(it.name == option.name and it.value == value for it in before.options)
-            is_new_rule = any(
-                it.name == option.name for it in _lacking(after, before) if _RANKS.get(it.value)
-            )
-            lowers = rank == 0 and not (
-                gained or is_moved or is_new_rule or _gains_rules(before, after)
-            )
-        else:
-            lowers = rank is not None and rank < earlier_rank
-        return LaxerOption(Laxity.OPTION, option) if lowers else None
+        fresh = [it.name for it in _lacking(after, before) if _RANKS.get(it.value)]
+        # A plugin's rule may take over from the one of the same name.
+        if rank is None or any(f"/{it}".endswith(f"/{option.name}") for it in fresh):
+            return None
+        if earlier_rank is not None:
+            return LaxerOption(Laxity.OPTION, option) if rank < earlier_rank else None
+        is_moved = any(it.name == option.name and it.value == value for it in before.options)
+        # From a whole group of rules that came on, single ones may be excepted.
+        has_more = gained or len(fresh) > 2 or not _GROUPS.isdisjoint(fresh)
+        return None if rank or is_moved or has_more else LaxerOption(Laxity.OPTION, option)
     if _is(option, _RULES_OFF):
         rule = option.value.rpartition(":")[2].strip()
         known = _covers((it.value for it in before.like(option)), rule)
@@ -185,8 +187,11 @@ def _dropped(option: ToolOption, before: _State, after: _State) -> LaxerOption |
     gained = after.values(_RULES_ON) - before.values(_RULES_ON)
     if _is(option, _RULES_ON):
         is_swapped = gained and option.tool in ("eslint", "golangci-lint")
-        is_disabling = re.search("prettier|^-", value) or not value
-        if is_swapped or is_disabling or _covers(after.values(_RULES_ON), option.value):
+        # Prettier's preset only turns rules off, and a variable of the script is no preset.
+        is_idle = re.search(r"prettier|^-|^\.\.\.\w+$|^$", value)
+        has_own = any(it.name == "select" for it in after.options)
+        defaults = () if has_own else _SELECTED_BY_DEFAULT.get(option.tool, ())
+        if is_swapped or is_idle or _covers((*after.values(_RULES_ON), *defaults), option.value):
             return None
         return LaxerOption(Laxity.RULE_OFF, option, is_gone=True)
     if _is(option, "pytest  filterwarnings") and value == "error":
@@ -196,7 +201,7 @@ def _dropped(option: ToolOption, before: _State, after: _State) -> LaxerOption |
         return None
     # `strict`, or a preset that is new, may now ask for it.
     takes_over = gained or after.values(r".* extends") - before.values(r".* extends")
-    is_implied = option.key[2] != "strict" and after.values(r".* strict") - {"false", "False"}
+    is_implied = option.key[2] != "strict" and after.is_strict
     if option.tool == "tsc" and not re.match("strict|noimplicit(?:any|this)|always", option.key[2]):
         is_implied = False
     was_asked = (
@@ -215,13 +220,6 @@ def _dropped(option: ToolOption, before: _State, after: _State) -> LaxerOption |
 def _lacking(these: _State, others: _State) -> list[ToolOption]:
     """Those of `these` whose key the `others` lack."""
     return [it for it in these.options if it.key not in others.by_key]
-
-
-def _gains_rules(before: _State, after: _State) -> bool:
-    """Whether a whole group of rules came on, from which single ones may be excepted."""
-    fresh = _lacking(after, before)
-    groups = (it for it in fresh if it.name in ("pedantic", "nursery", "all", "recommended"))
-    return any(_RANKS.get(it.value) for it in groups)
 
 
 def _covers(selectors: Iterable[str], rule: str) -> bool:

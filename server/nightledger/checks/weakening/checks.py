@@ -63,6 +63,7 @@ class Checker:
                         a, lines=call.lines, strength=a.strength if call.live else Strength.NONE
                     )
                     for a in inner.assertions[: max(0, MAX_ASSERTIONS - len(assertions))]
+                    if not _is_plumbing(a, inner)
                 )
             elif call.live and re.match(_ASSERTING_NAME, call.name):
                 opaque.add(call.name)
@@ -73,3 +74,9 @@ class Checker:
                     )
         self._known[key] = Checks(tuple(assertions), frozenset(opaque), frozenset(tokens), indirect)
         return self._known[key]
+
+
+def _is_plumbing(assertion: TestAssertion, helper: Checks) -> bool:
+    """A helper that sets things up also checks its own steps, which says nothing of the code."""
+    gives_up = assertion.text.startswith("panic!") and len(helper.assertions) > 1
+    return gives_up or assertion.tokens.names == ("err",)

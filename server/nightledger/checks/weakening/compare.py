@@ -1,7 +1,8 @@
 """Compare each earlier test with what it has become."""
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Set
 from difflib import SequenceMatcher
 from functools import lru_cache
 
@@ -25,6 +26,8 @@ MAX_DIFF_LINES = 3000
 MIN_NAMES_KEPT = 0.6
 # With so many names that it did not have, a test was rewritten and not only trimmed.
 MIN_NEW_NAMES = 2
+# With fewer names, any two tests of one function look alike.
+MIN_TELLING_NAMES = 4
 # One of these says what it takes several plain assertions on a caught error to say.
 _EXPECTS_ERROR = frozenset({"raises", "warns", "should_panic"})
 
@@ -121,11 +124,11 @@ class _Comparison:
         apart = {it for it in (*tokens.literals, *earlier.case.body.subjects) if it not in rest}
         if len(apart) > 1 and _is_half_in(apart, *(it.tokens for it in heirs.values())):
             return True
-        return any(
-            earlier.case.name.startswith(it.case.name) or it.case.name.startswith(earlier.case.name)
+        names, words = {*tokens.names}, _words(earlier.case.name)
+        return len(names) >= MIN_TELLING_NAMES and any(
+            _is_half_in(words, _words(it.case.name)) and _is_half_in(names, own.tokens)
             for it, own in heirs.items()
-            if _is_half_in({*tokens.literals}, own.tokens)
-            and _is_half_in({*tokens.names}, own.tokens)
+            if it.path == earlier.path and it not in self._pairs.values()
         )
 
     def _was_absorbed(self, earlier: PlacedTest) -> bool:
@@ -171,8 +174,8 @@ class _Comparison:
         missing = _missing(before.assertions, after.assertions)
         gone = [it for it in missing if it.tokens not in moved]
         lost = [it for it in gone if not _lives_on(it.tokens, joined)]
-        # What did not move may have changed one for one, or be covered by a snapshot of the whole.
-        if not lost or len(gone) <= len(full) or any(_is_snapshot_of(it, lost) for it in full):
+        # What did not move may have changed one for one, or be covered by one on the whole value.
+        if not lost or len(gone) <= len(full) or any(_takes_in(it, lost) for it in full):
             return None
         hollow = [
             assertion.lines
@@ -215,9 +218,10 @@ class _Comparison:
         return _ordered(_position(old, new, span) for span in spans)
 
 
-def _is_snapshot_of(assertion: TestAssertion, parts: list[TestAssertion]) -> bool:
-    is_snapshot = "snapshot" in assertion.text.lower()
-    return is_snapshot and all(share_a_subject(assertion, part) for part in parts)
+def _takes_in(whole: TestAssertion, parts: list[TestAssertion]) -> bool:
+    """Whether it compares all of a value, of which the others looked at parts."""
+    is_whole = re.search(r"(?i)snapshot|(?:== |equal\((?:t, )?)[\[{]", whole.text)
+    return bool(is_whole) and all(share_a_subject(whole, part) for part in parts)
 
 
 def _was_rewritten(
@@ -231,7 +235,11 @@ def _was_rewritten(
     return asserts_anew or not any(now.issuperset(it.tokens.names) for it in lost)
 
 
-def _is_half_in(these: set[str], *pools: frozenset[str]) -> bool:
+def _words(name: str) -> set[str]:
+    return {it.lower() for it in re.findall(r"[A-Z]?[a-z\d]+", name)} - {"test", "should", "when"}
+
+
+def _is_half_in(these: Set[str], *pools: Set[str]) -> bool:
     return 2 * sum(any(it in pool for pool in pools) for it in these) >= len(these)
 
 

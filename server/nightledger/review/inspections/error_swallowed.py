@@ -74,7 +74,9 @@ def _hides(
     is_traced = is_thrown and any(not is_test_code(it.path) for it in run.places)
     calls_it = handler.function and any(f"{handler.function}(" in test for test in tests)
     if handler.is_discard and handler.guarded == handler.lines:
-        return bool(calls_it) and all(call in file.removed for call in handler.calls)
+        return bool(calls_it and handler.calls) and all(
+            call in file.removed for call in handler.calls
+        )
     return bool(calls_it) and not is_traced and any(call in text for call in handler.calls)
 
 
