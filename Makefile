@@ -4,7 +4,7 @@ INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --prefer-binar
 PYTEST := $(BIN)/pytest -n auto --maxprocesses 8 --dist worksteal
 NODE_MODULES := vscode-client/node_modules/.package-lock.json
 
-.PHONY: demo quick test platforms lint bench fuzz vsix dist
+.PHONY: demo quick test advice platforms lint bench fuzz vsix dist
 
 demo: .venv/installed
 	@$(BIN)/nightledger demo
@@ -14,6 +14,9 @@ quick: .venv/dev
 
 test: .venv/dev
 	$(PYTEST)
+
+advice: .venv/dev
+	$(PYTEST) -p tests.harness.advice tests/scenarios tests/review
 
 platforms: .venv/dev
 	.ci/install-rigs

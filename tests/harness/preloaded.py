@@ -8,7 +8,7 @@ import nightledger
 from nightledger.ledger.model import Model
 
 # These serve other systems, or load libraries that few tests need.
-_LEFT_OUT = ("lsp", "provenance", "chats", "system", "watchfiles_process")
+_LEFT_OUT = ("provenance", "chats", "system", "watchfiles_process")
 
 
 def _load(package):
