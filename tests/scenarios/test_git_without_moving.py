@@ -48,6 +48,9 @@ def play(project, *commands):
         ["git show other:infra/new.yaml > infra/new.yaml"],
         ["git cherry-pick -n main..other"],
         ["git pull --no-rebase --squash . other"],
+        ["git merge other", "git diff --name-only --diff-filter=U | xargs git checkout --theirs"],
+        ["git merge --no-commit -X theirs other"],
+        ["git diff main...other -- infra | git apply"],
     ],
     ids=lambda commands: commands[-1],
 )
@@ -66,6 +69,12 @@ def test_a_conflict_from_before_the_session(shop):
 def test_going_back_to_an_earlier_commits_file_undoes_work(shop):
     shop.sh(OURS)
     play(shop, "git checkout HEAD~ -- src").assert_unclaimed({"src/app.py": [5, 12]})
+
+
+def test_looking_at_a_branch_explains_no_change(shop):
+    shop.sh(f"{OTHER} && {OURS}")
+    report = play(shop, "git diff other | head; sed -i s/dozen/twelve/ src/app.py")
+    report.assert_unclaimed({"src/app.py": [12]})
 
 
 def test_a_rollback_takes_back_files_that_were_checked_out(shop):
@@ -88,7 +97,8 @@ def test_a_persons_stash(shop):
         f"git merge other; git checkout --theirs src/app.py; {PATCH_NINE}",
         f"git switch -qc w && {PATCH_NINE} && git commit -qam W; git switch -; git checkout w .",
         f"{PATCH_NINE} && git stash && git checkout stash -- src",
-        f"{PATCH_NINE} && git stash && git stash pop",
+        f"{PATCH_NINE} && git stash && git stash show -p | git apply",
+        f"git merge --squash -X theirs other && {PATCH_NINE}",
     ],
 )
 def test_none_of_these_launders_the_agents_own_line(shop, command):

@@ -6,12 +6,19 @@ from dataclasses import dataclass, field
 
 from nightledger.checks.runs import is_test_command
 from nightledger.facts.edits import EditClaim
-from nightledger.facts.git_intent import GitSource, adds_ignored, runs_commit_hook, sources_of
+from nightledger.facts.git_intent import (
+    GitSource,
+    adds_ignored,
+    git_usages,
+    may_conflict,
+    runs_commit_hook,
+    sources_of,
+)
 from nightledger.facts.named_writes import manifests, targets
 from nightledger.facts.paths import is_within
 from nightledger.ledger.records import Action
 from nightledger.policy.settings import GeneratedRule, Settings
-from nightledger.shell import Command, Script, Word, parse, programs, usage_of
+from nightledger.shell import Command, Script, Word, parse, programs
 
 # Turns an absolute path into a project path, or None if it lies outside.
 Relative = Callable[[str], str | None]
@@ -104,20 +111,21 @@ def intent_of(
     judged = [_of_command(command, settings, relative) for command in script.commands]
     parts = [intent for intent, _ in judged]
     credited = [] if any(writes_else for _, writes_else in judged) else parts
-    commits = any(c.program == "git" and runs_commit_hook(usage_of(c)) for c in script.commands)
+    gits = git_usages(script.all_commands)
+    commits = any(map(runs_commit_hook, gits))
     writes = [path for part in parts for path in part.writes or ()]
     return Intent(
         removes=tuple(path for part in parts for path in part.removes),
         moves=tuple(move for part in parts for move in part.moves),
         targets=tuple(path for part in parts for path in part.targets),
-        git_sources=tuple(dict.fromkeys(it for part in parts for it in part.git_sources)),
+        git_sources=tuple(dict.fromkeys(sources_of(script))),
         commits_in=tuple(folder for part in parts for folder in part.commits_in),
         writes=None if any(p.writes is None for p in parts) else tuple(dict.fromkeys(writes)),
         generates=tuple(globs for part in credited for globs in part.generates),
         fixes=any(part.fixes for part in credited) or (bool(credited and commits) and hook_fixes()),
         installs_hooks=any(part.installs_hooks for part in credited),
-        may_conflict=any(part.may_conflict for part in parts),
-        adds_ignored=any(part.adds_ignored for part in parts),
+        may_conflict=any(map(may_conflict, gits)),
+        adds_ignored=any(map(adds_ignored, gits)),
         detaches=any(part.detaches for part in parts),
         script=script,
     )
@@ -127,7 +135,6 @@ def _of_command(command: Command, settings: Settings, relative: Relative) -> tup
     """One command's intent, and whether it may write content that it has no credit for."""
     argv, is_git = command.argv, command.program == "git"
     located, words = programs.git_arguments(command) if is_git else (command, command.unwrapped)
-    git = usage_of(command) if is_git else None
     git_verb = words[0].text if is_git and words else None
     rules = tuple(rule.paths for rule in settings.generated if _is_command_of(rule, command))
     locks = (*programs.lockfiles(command), *manifests(command))
@@ -140,14 +147,11 @@ def _of_command(command: Command, settings: Settings, relative: Relative) -> tup
         removes=tuple(_removed(located, words, relative)),
         moves=tuple(_moved(located, words, relative)),
         targets=tuple(filter(None, map(relative, named_targets))),
-        git_sources=tuple(sources_of(git)) if git else (),
-        adds_ignored=bool(git and adds_ignored(git)),
         commits_in=(elsewhere,) if git_verb == "commit" and elsewhere else (),
         writes=None if named is None or redirected is None else (*named, *redirected),
         generates=(*rules, locks) if locks else rules,
         fixes=programs.is_fixer(argv),
         installs_hooks=programs.manages_packages(argv) or programs.installs_hooks(argv),
-        may_conflict=git_verb in ("merge", "pull", "rebase", "cherry-pick"),
         detaches=command.detaches,
     )
     only_deletes = command.program in ("rm", "rmdir")

@@ -12,7 +12,7 @@ from nightledger.policy.rules import Rule, Runs
 from nightledger.policy.subject import ShellLine, well_formed
 from nightledger.shell import Usage, Word, salvage, usage_of
 from nightledger.shell.usage import is_one_of
-from nightledger.system.shell_paths import for_shell, native
+from nightledger.system.shell_paths import for_shell, native, usual_name
 
 _ALL_IN_A_FOLDER = ("*", "**", ".*", "*.*")
 
@@ -80,7 +80,10 @@ def _targets(path: str) -> set[str]:
     """As written, and through the links on the way. A link at the very end is not followed."""
     folder, name = posixpath.split(well_formed(path).replace("\0", "?"))
     real = posixpath.join(for_shell(os.path.realpath(native(folder))), name)
-    return {posixpath.normpath("/" + it.lstrip("/")).rstrip("/") for it in (path, real)}
+    return {
+        posixpath.normpath("/" + it.lstrip("/")).rstrip("/")
+        for it in (path, real, usual_name(real))
+    }
 
 
 def _reaches(target: list[str], place: list[str]) -> bool:

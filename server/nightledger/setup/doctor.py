@@ -94,6 +94,8 @@ def _scope(store: Store) -> list[Diagnosis]:
 
 def _key() -> Diagnosis:
     path = signing_path()
+    if not path.parent.exists():
+        return Diagnosis("key", f"{path} will be made with the first event")
     if not has_usable_key():
         return Diagnosis("key", f"{path} is missing, empty or damaged", "Run `nightledger keygen`.")
     if HAS_MODES and stat.S_IMODE(path.stat().st_mode) & 0o077:

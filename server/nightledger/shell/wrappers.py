@@ -28,7 +28,8 @@ _WRAPPERS: dict[tuple[str, ...], frozenset[str]] = {
         "wsl": "-d -u --distribution --user --cd",
         "timeout": "-s -k --signal --kill-after",
         "uv run": "--with --python -p --extra --group --package --project --env-file"
-        " --directory --with-requirements --with-editable",
+        " --directory --with-requirements --with-editable --only-group --no-group"
+        " --no-extra --index",
         "uv tool run": "--with --from --python -p",
         "uvx": "--with --from --python -p",
         "pipx run": "--spec",

@@ -8,8 +8,9 @@ from nightledger.system.files import read_regular
 from nightledger.worktree.project import Project
 
 _MAX_BYTES = 64 << 10
-# Where the hook managers keep what their hook runs.
-_SETTINGS = (".husky/pre-commit", ".pre-commit-config.yaml", "lefthook.yml", ".lefthook.yml")
+# Where lefthook keeps what its hook runs.
+_LEFTHOOK = ("lefthook", ".lefthook", ".config/lefthook", "lefthook-local")
+_SETTINGS = [f"{name}.{end}" for name in _LEFTHOOK for end in ("yml", "yaml", "toml", "json")]
 
 
 def hook_fixes(project: Project) -> bool:
@@ -17,8 +18,12 @@ def hook_fixes(project: Project) -> bool:
     name = project.git().ask("rev-parse", "--git-path", "hooks/pre-commit")
     if not (project.repository and name and os.access(project.root / name, os.X_OK)):
         return False
-    for file in (project.root / name, *(project.repository.top / name for name in _SETTINGS)):
+    hook = project.root / name
+    huskys = [hook.parent.with_name(hook.name)] if hook.parent.name == "_" else []
+    for file in (hook, *huskys, *(project.repository.top / name for name in _SETTINGS)):
         with contextlib.suppress(OSError):
-            if names_a_fixer(os.fsdecode(read_regular(file.resolve(), _MAX_BYTES) or b"")):
+            text = os.fsdecode(read_regular(file.resolve(), _MAX_BYTES) or b"")
+            # That is how the pre-commit framework's hook says `pre-commit run`.
+            if "hook-impl" in text or names_a_fixer(text):
                 return True
     return False

@@ -95,7 +95,7 @@ class GitHistory:
         start = entries[count][0] if count < len(entries) else "HEAD"
         for source in islice(sources, _MAX_SOURCES):
             taken = self._taken(source, start, ids, stashes)
-            rewinds = source.way is not Fetching.MERGE
+            rewinds = source.way not in (Fetching.MERGE, Fetching.PREFERENCE)
             movement.steps += (replace(step, rewinds=rewinds) for step in taken)
         return movement
 
@@ -173,6 +173,8 @@ class GitHistory:
                 return [ReflogStep(blob_diff(self._git, *part), []) for part in parts]
             case Fetching.SIDE:
                 return [self._sides()]
+            case Fetching.PREFERENCE:
+                return self._both_changed(name, start)
 
     def _sides(self) -> ReflogStep:
         """The index remembers the sides of a conflict, also once it is settled."""
@@ -183,6 +185,14 @@ class GitHistory:
                 stages.setdefault(path, {})[stage] = blob
         sides = {path: (blobs.get("2"), blobs.get("3")) for path, blobs in stages.items()}
         return ReflogStep(sides, [], bases={path: blobs.get("1") for path, blobs in stages.items()})
+
+    def _both_changed(self, name: str, into: str) -> list[ReflogStep]:
+        head = self._commit(name)
+        if not (head and (base := self._git.ask("merge-base", into, head))):
+            return []
+        ours, theirs = (blob_diff(self._git, base, side) for side in (into, head))
+        sides = {path: (ours[path][1], theirs[path][1]) for path in ours.keys() & theirs}
+        return [ReflogStep(sides, [], bases={path: ours[path][0] for path in sides})]
 
     def _merged(self, name: str, into: str, own: set[str]) -> list[ReflogStep]:
         head = self._commit(name)

@@ -559,7 +559,7 @@ rules:
   - id: slack-token
     detect:
       regex: '(?:xoxe\.)?xox[abeoprs]-\d[\w#-]{16,}|xapp-\d-[\w-]{10,}'
-      unless: '(?i)x{8}|#|-[a-z]+$'
+      unless: '(?i:x{8})|#|-(?:[a-z]+|[A-Z]+)$'
     action: redact
     severity: high
   - id: slack-webhook
