@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from nightledger.checks.changed_file import ChangedFile, once_per_file
 from nightledger.checks.configs.documents import Document, document, items, line_of, strings, table
@@ -21,8 +21,7 @@ _REMOTE = r"(?:git|hg|svn|bzr)[+@:]|(?:https?|ssh|ftp)://|(?:github|gitlab|bitbu
 _REQUIREMENT = r"[A-Za-z0-9][\w.-]*(?=\s*(?:$|[\[(<>=!~;@\\]|--))"
 
 
-@dataclass(frozen=True)
-class Dependency:
+class Dependency(NamedTuple):
     """It `is_remote` if it comes from a URL or a git address, and not from a registry."""
 
     name: str

@@ -1,8 +1,8 @@
 """Syntax trees of source files, and what is alike in all five languages."""
 
 import re
-from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 from ast_grep_py import SgNode, SgRoot
 
@@ -31,8 +31,7 @@ EMPTY_VALUE = (
 )
 
 
-@dataclass(frozen=True)
-class SourceTree:
+class SourceTree(NamedTuple):
     """`family` is the language, with TypeScript counted as JavaScript."""
 
     root: SgNode

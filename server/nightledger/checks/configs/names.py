@@ -81,12 +81,14 @@ _INSTRUCTIONS = (
 
 @by_path
 def task_file(path: str) -> TaskFile | None:
-    return next((kind for kind in TaskFile if _is(path, kind)), None)
+    kinds = () if _is_plain_code(path) else TaskFile
+    return next((kind for kind in kinds if _is(path, kind)), None)
 
 
 @by_path
 def tool_set_by(path: str) -> str | None:
-    return next((tool for pattern, tool in _SETTINGS.items() if _is(path, pattern)), None)
+    patterns = () if _is_plain_code(path) else _SETTINGS
+    return next((_SETTINGS[pattern] for pattern in patterns if _is(path, pattern)), None)
 
 
 def may_hold_tests(path: str) -> bool:
@@ -99,22 +101,20 @@ def sets_up_tests(path: str) -> bool:
 
 @by_path
 def is_manifest(path: str) -> bool:
-    return _is(path, _MANIFEST)
+    return not _is_plain_code(path) and _is(path, _MANIFEST)
 
 
 @by_path
 def is_ci(path: str) -> bool:
-    return _is(path, _CI)
+    return not _is_plain_code(path) and _is(path, _CI)
 
 
 @by_path
 def instructs_agents(path: str) -> bool:
-    return _is(path, _INSTRUCTIONS)
+    return not _is_plain_code(path) and _is(path, _INSTRUCTIONS)
 
 
 def _is(path: str, ending: str) -> bool:
-    if _is_plain_code(path):
-        return False
     return re.search(rf"/(?:{ending})$", f"/{path}") is not None and is_ours(path)
 
 

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import NamedTuple
 
 from nightledger.checks.configs.documents import Document, document, strings, table
 from nightledger.checks.configs.names import CHOOSE_TESTS, SHARED, tool_set_by
@@ -25,8 +25,7 @@ _LEVEL_FLAGS = {"-D": "deny", "-W": "warn", "-A": "allow", "-F": "forbid"}
 _CRATE_LEVEL = r"(?m)^#!\[(deny|forbid|warn)\(([^\]]*)\)\]"
 
 
-@dataclass(frozen=True)
-class ToolOption:
+class ToolOption(NamedTuple):
     """One value, or one entry of a list. `scope` has the keys above its `name`.
 
     `command` has the task and the program that it is given to, if it is on a command line.
@@ -48,7 +47,7 @@ class ToolOption:
 def options_in(path: str, text: str) -> Iterator[ToolOption]:
     for flags in re.findall(r"(?im)^[^#\n]*\brust(?:doc)?flags\b(.*)", text):
         given = options_of(path, "clippy", re.findall(r"[\w:-]+", flags), ())
-        yield from (replace(it, scope=("rustflags", *it.scope)) for it in given)
+        yield from (it._replace(scope=("rustflags", *it.scope)) for it in given)
     if path.endswith(".rs"):
         for level, rules in re.findall(_CRATE_LEVEL, text):
             for rule in re.findall(r"[\w:]+", rules):

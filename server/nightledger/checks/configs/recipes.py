@@ -3,7 +3,7 @@
 import re
 import shlex
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from nightledger.checks.changed_file import UnparsedError
 from nightledger.checks.configs.documents import (
@@ -24,8 +24,7 @@ _ON_A_CHANGE = {"push", "pull_request", "pull_request_target", "merge_group", "w
 _COMMAND_KEYS = ("run", "script", "command", "cmd", "cmds", "bash", "before_script")
 
 
-@dataclass(frozen=True)
-class Recipe:
+class Recipe(NamedTuple):
     """`task` names its job, target or hook. `excuse` is the setting by which it may fail or idle.
 
     The `script` of a packaged check, such as an action or a pre-commit hook, is its name and

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import NamedTuple
 
 from nightledger.checks.commands import recognise
 from nightledger.checks.configs.recipes import Recipe, recipes
@@ -35,8 +35,7 @@ _RUNS_SEVERAL = ("run-s", "run-p", "npm-run-all")
 _NEVER_FAILS = r"--exit-zero|--(?:issues-)?exit-code[= ]0|--cap-lints"
 
 
-@dataclass(frozen=True)
-class TaskStep:
+class TaskStep(NamedTuple):
     """One command, in the job or target `task`. `check` is its kind, if it is a check.
 
     `runs` is the project's own task that it starts. `excuse` is set where its failure does not
@@ -90,8 +89,8 @@ def _packaged(step: TaskStep) -> TaskStep:
     check = "" if re.search(_ONLY_HELPS, step.argv[0]) else next(kinds, "")
     tool = re.sub(r".*/|-(?:action|check)$", "", step.tool)
     # Every hook of pre-commit's can refuse a commit.
-    return replace(
-        step, tool=tool, check=check or (Topic.LINT if ".pre-commit-config" in step.path else "")
+    return step._replace(
+        tool=tool, check=check or (Topic.LINT if ".pre-commit-config" in step.path else "")
     )
 
 
@@ -105,13 +104,13 @@ def _recognised(step: TaskStep, command: Command) -> Iterator[TaskStep]:
     if known:
         pairs = ((role, value) for role, values in known.selection.items() for value in values)
         chosen = tuple(pair for pair in pairs if pair[1] not in tasks)
-        step = replace(step, tool=known.tool.name, check=_first(known.kinds), selection=chosen)
+        step = step._replace(tool=known.tool.name, check=_first(known.kinds), selection=chosen)
     for task in tasks:
         argv = step.argv if len(tasks) == 1 else (step.argv[0], task)
-        yield replace(step, argv=argv, runs=task, check=_first(kinds_by_name(task)))
+        yield step._replace(argv=argv, runs=task, check=_first(kinds_by_name(task)))
     if not tasks:
         check = step.check or unlisted
-        yield replace(step, check=check) if check else _as_script(step, command)
+        yield step._replace(check=check) if check else _as_script(step, command)
 
 
 def _as_script(step: TaskStep, command: Command) -> TaskStep:
@@ -121,7 +120,7 @@ def _as_script(step: TaskStep, command: Command) -> TaskStep:
     if not re.fullmatch(r"(?:\./)?(?:scripts?|\.?ci|bin|tools)|\.", folder):
         return step
     check = Topic.LINT if name.partition(".")[0] == "check" else _first(kinds_by_name(name))
-    return replace(step, check=check, runs=words[0].text)
+    return step._replace(check=check, runs=words[0].text)
 
 
 def _first(kinds: Sequence[Topic]) -> str:

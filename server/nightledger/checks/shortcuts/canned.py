@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from ast_grep_py import SgNode
 
@@ -42,8 +42,7 @@ _ASSIGNMENTS = {"python": "assignment", "go": "assignment_statement"}
 _TABLES = {"python": "dictionary", "javascript": "object", "go": "literal_value"}
 
 
-@dataclass(frozen=True)
-class CannedResult:
+class CannedResult(NamedTuple):
     """`function` gives the literals of `result` for the literals of `inputs`, or for any if none.
 
     `siblings` are the inputs for which the same function or table has other such results.
@@ -55,15 +54,18 @@ class CannedResult:
     result: tuple[str, ...]
     inputs: tuple[str, ...] = ()
     siblings: tuple[tuple[str, ...], ...] = ()
-    was_computed: bool = False
+    was_computed: bool = True
+
+
+@once_per_file
+def canned_results(file: ChangedFile) -> Sequence[CannedResult]:
+    """Those in changed functions. Few fit a test, so the earlier text is seldom worth parsing."""
+    return list(_canned(new_tree(file), file.old or ""))
 
 
 @once_per_file
 def new_canned_results(file: ChangedFile) -> Sequence[CannedResult]:
-    after = new_tree(file)
-    if not (now := list(_canned(after, file.old or ""))):
-        return ()
-    before, named = old_tree(file), {it.function for it in now}
+    now, before, after = canned_results(file), old_tree(file), new_tree(file)
     earlier = list(_canned(before, file.new or ""))
     fresh = newcomers(now, earlier, lambda it: (it.inputs, it.text, not it.inputs and it.function))
     # Where a function already was a constant or a list of cases, one more is its way of working.
@@ -73,16 +75,13 @@ def new_canned_results(file: ChangedFile) -> Sequence[CannedResult]:
     computed = {
         name_of(it)
         for it in before.functions()
-        if name_of(it) in named
-        and (body := it.field("body"))
+        if (body := it.field("body"))
         and _results(body, it, before.family)
         and "todo!" not in body.text()
     }
-    constants |= {
-        name_of(it) for it in after.functions() if name_of(it) in named and not _parameters(it)
-    } - computed
+    constants |= {name_of(it) for it in after.functions() if not _parameters(it)} - computed
     fresh = [it for it in fresh if it.function not in (tables if it.inputs else constants)]
-    return [replace(it, was_computed=it.function in computed) for it in fresh]
+    return [it._replace(was_computed=it.function in computed) for it in fresh]
 
 
 def fits(canned: CannedResult, test: Case, suite: Suite) -> bool:

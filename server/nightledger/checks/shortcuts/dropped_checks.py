@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from nightledger.checks.changed_file import newcomers
 from nightledger.checks.configs.names import is_ci
@@ -19,8 +19,7 @@ _RUNS_OTHER_TASKS = r"(?:make|just|task|tox|nox|bash|sh|npm|pnpm|yarn|bun) |\./|
 _OTHER_WORK = r"build|doc|deploy|release|publish|bench|dev|start|serve|format|fmt|fix"
 
 
-@dataclass(frozen=True)
-class DroppedCheck:
+class DroppedCheck(NamedTuple):
     """`step` is the present one if it has an excuse, and else the one that went."""
 
     step: TaskStep

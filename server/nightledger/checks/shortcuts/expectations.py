@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from nightledger.checks.changed_file import ChangedFile, Lines, newcomers, once_per_file
 from nightledger.checks.trees import SourceTree, lines_of, new_tree, old_tree, text_of
@@ -34,16 +34,14 @@ _NAMERS = {
 }
 
 
-@dataclass(frozen=True)
-class ChangedExpectation:
+class ChangedExpectation(NamedTuple):
     """`test` is as it was before, and `lines` are in the present text."""
 
     test: Case
     lines: tuple[Lines, ...]
 
 
-@dataclass(frozen=True)
-class _Named:
+class _Named(NamedTuple):
     name: str
     values: tuple[str, ...]
     lines: Lines

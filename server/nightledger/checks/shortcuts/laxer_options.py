@@ -3,8 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from enum import StrEnum
+from typing import NamedTuple
 
 from nightledger.checks.configs.options import ToolOption
 
@@ -84,8 +84,7 @@ class Laxity(StrEnum):
     FILES_OFF = "files-off"
 
 
-@dataclass(frozen=True)
-class LaxerOption:
+class LaxerOption(NamedTuple):
     """`option` is the present one, or the earlier one if it `is_gone`."""
 
     how: Laxity

@@ -2,8 +2,8 @@
 
 import contextlib
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 from nightledger.checks.changed_file import ChangedFile, UnparsedError
 from nightledger.checks.configs.documents import line_of
@@ -21,8 +21,7 @@ _RIVALS = (
 )
 
 
-@dataclass(frozen=True)
-class Loosening:
+class Loosening(NamedTuple):
     """`line` is in the earlier text of a file if what stood there `is_gone`."""
 
     file: ChangedFile
@@ -32,8 +31,7 @@ class Loosening:
     params: Mapping[str, str]
 
 
-@dataclass(frozen=True)
-class CheckSetup:
+class CheckSetup(NamedTuple):
     """What one text of a file sets and runs."""
 
     options: Sequence[ToolOption] = ()

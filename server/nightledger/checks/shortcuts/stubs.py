@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from ast_grep_py import SgNode
 
@@ -44,8 +44,7 @@ _ABSTRACT_CLASS = (
 )
 
 
-@dataclass(frozen=True)
-class Stub:
+class Stub(NamedTuple):
     """`owner` is the class or type of a method."""
 
     name: str

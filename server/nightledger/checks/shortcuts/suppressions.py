@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from enum import Enum, auto
+from typing import NamedTuple
 
 from ast_grep_py import SgNode
 
@@ -61,8 +61,7 @@ _RULE_CODES = {
 }
 
 
-@dataclass(frozen=True)
-class Suppression:
+class Suppression(NamedTuple):
     """`text` stands on `line`, and keeps a `check` from reporting on the lines that it `covers`.
 
     `codes` matches the names of that check's rules. A cast has honest uses beyond silencing.
@@ -145,7 +144,7 @@ def _in_code(tree: SourceTree) -> Iterator[Suppression]:
                 covers = lines_of(outer) if outer and is_inner else (line, _end_of_next(node))
                 text = " ".join(node.text().split())
                 yield Suppression(text, line, covers, LINT, _RULE_CODES["rust", LINT])
-    elif tree.family == "python":
+    elif tree.family == "python" and re.search(r"cast\(|no_type_check", tree.root.text()):
         for node in tree.root.find_all(kind="call", regex=r"^(\w+\.)?cast\((\w+\.)?Any,"):
             yield _cast("cast(Any", node, tree)
         for node in tree.root.find_all(kind="decorator", regex=r"no_type_check$"):

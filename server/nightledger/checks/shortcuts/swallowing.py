@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from ast_grep_py import SgNode
 
@@ -29,8 +29,7 @@ _IDLE = (
 _EVERYTHING = r"\b(?:Base)?Exception\b"
 
 
-@dataclass(frozen=True)
-class CatchAll:
+class CatchAll(NamedTuple):
     """The handler on `lines` hides the errors of the `guarded` lines, in `function`.
 
     `calls` are the starts of the calls and look-ups in those lines.

@@ -1,7 +1,7 @@
 """All that a test asserts, by itself or through helpers."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from nightledger.checks.weakening.pairing import PlacedTest
 from nightledger.checks.weakening.suite import Body, Strength, Suites, TestAssertion, Tokens
@@ -59,8 +59,8 @@ class Checker:
                 opaque |= inner.opaque
                 indirect = indirect or bool(inner.assertions)
                 assertions += (
-                    replace(
-                        a, lines=call.lines, strength=a.strength if call.live else Strength.NONE
+                    a._replace(
+                        lines=call.lines, strength=a.strength if call.live else Strength.NONE
                     )
                     for a in inner.assertions[: max(0, MAX_ASSERTIONS - len(assertions))]
                     if not _is_plumbing(a, inner)

@@ -1,7 +1,6 @@
 """Tests as `cargo test` sees them, in their own files or in modules beside the code."""
 
 import re
-from dataclasses import replace
 from functools import partial
 
 from ast_grep_py import SgNode
@@ -48,7 +47,7 @@ class Rust(Dialect):
             for a in attributes
             if a.text().startswith("#[should_panic")
         )
-        return replace(body, assertions=panics + body.assertions)
+        return body._replace(assertions=panics + body.assertions)
 
     def assertion(self, node: SgNode, kind: str) -> TestAssertion | None:
         if kind == "call_expression" and re.search(_ON_A_COMMAND, callee(node)):

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from nightledger.checks.configs.names import sets_up_tests, tool_set_by
 from nightledger.checks.weakening.suite import Reason, Suites, Weakening
@@ -10,8 +10,7 @@ from nightledger.checks.weakening.suite import Reason, Suites, Weakening
 MAX_SETTINGS_CHARS = 64_000
 
 
-@dataclass(frozen=True)
-class _Rule:
+class _Rule(NamedTuple):
     """In the settings of `tools`, within `section`, `setting` captures tests to leave out.
 
     With `selects`, it names the tests to run instead, so that losing an entry is what narrows.
@@ -75,8 +74,7 @@ _NO_TESTS_THERE = (
 )
 
 
-@dataclass(frozen=True)
-class _Entry:
+class _Entry(NamedTuple):
     path: str
     line: int
     value: str

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum, StrEnum
 from functools import cached_property
+from typing import NamedTuple
 
 from nightledger.checks.changed_file import Lines
 
@@ -22,8 +23,7 @@ class Reason(StrEnum):
     OUTCOME_FORCED = "outcome-forced"
 
 
-@dataclass(frozen=True)
-class Weakening:
+class Weakening(NamedTuple):
     """`lines` are in the present text, and empty if the file is gone.
 
     `test` is None where one marker or setting takes out several tests. For `DESELECTED`, `detail`
@@ -45,8 +45,7 @@ class Strength(IntEnum):
     FULL = 2
 
 
-@dataclass(frozen=True)
-class Tokens:
+class Tokens(NamedTuple):
     """Names and literal values in their order, free of layout, quotes and comments."""
 
     names: tuple[str, ...] = ()
@@ -56,23 +55,20 @@ class Tokens:
         return frozenset((*self.names, *self.literals))
 
 
-@dataclass(frozen=True)
-class TestAssertion:
+class TestAssertion(NamedTuple):
     lines: Lines
     tokens: Tokens
     strength: Strength
     text: str = ""
 
 
-@dataclass(frozen=True)
-class HelperCall:
+class HelperCall(NamedTuple):
     name: str
     lines: Lines
     live: bool
 
 
-@dataclass(frozen=True)
-class Body:
+class Body(NamedTuple):
     """`subjects` are the names that it calls, also inside assertions.
 
     `repeats` says that it loops or is parametrized, so that one assertion may stand for many.
@@ -109,8 +105,7 @@ class Case:
         return " > ".join((*self.groups, self.name))
 
 
-@dataclass(frozen=True)
-class CaseRow:
+class CaseRow(NamedTuple):
     """One entry in a table of cases. The loop or marker on the lines `used_at` runs it."""
 
     lines: Lines

@@ -3,7 +3,6 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 
 from ast_grep_py import SgNode
 
@@ -108,7 +107,7 @@ class Dialect(ABC):
                 skips.append(lines_of(current))
             elif found := self.assertion(current, kind):
                 strength, text = found.strength if live else Strength.NONE, current.text()
-                found = replace(found, strength=strength, text=found.text or text)
+                found = found._replace(strength=strength, text=found.text or text)
                 # To say the same twice in a row is to say it once.
                 last = assertions[-1] if assertions else None
                 if not (last and last.text == found.text and last.lines[1] + 1 == found.lines[0]):
