@@ -121,6 +121,15 @@ def test_prove_says_when_it_is_the_build_that_notices(quick):
     assert proved(quick) == [("src/extra.py", [[1, 1]], "noticed", "build")]
 
 
+def test_prove_keeps_the_tests_that_rust_has_below_its_code(quick):
+    quick.seed({"src/lib.rs": "fn one() -> u8 {\n    1\n}\n"})
+    tests = "#[cfg(test)]\nmod tests {\n    #[test]\n    fn a() {}\n}\n"
+    quick.agent().edit("src/lib.rs", "1\n}\n", f"2\n}}\n\n{tests}")
+
+    [change] = quick.json("prove", "--", "grep", "-q", "mod tests", "src/lib.rs")["changes"]
+    assert (change["lines"], change["result"]) == ([[2, 2]], "unnoticed")
+
+
 def test_prove_leaves_a_persons_lines_in_place(quick):
     agent = quick.agent()
     fix_mul(agent)

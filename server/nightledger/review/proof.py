@@ -17,7 +17,7 @@ _TEST_DATA = r"(?:^|/)(?:testdata|__snapshots__|__fixtures__|__mocks__)/"
 # Taken back as a whole, so that their many hunks do not use up the runs.
 _NOT_CODE = r"(?:\.(?:md|rst|lock|sum)|-lock\.\w+)$"
 # Rust keeps tests in the file that they test, by custom in a module at its end.
-_RUST_TESTS = rb"#\[cfg\(test\)\]\s*(?:#\[.*\]\s*)*(?:pub\s+)?mod\s+\w+\s*\{"
+_RUST_TESTS = rb"(?m)^\s*#\[cfg\(test\)\]\s*(?:#\[.*\]\s*)*(?:pub\s+)?mod\s+\w+\s*\{"
 _BROKEN_BUILD = (
     r"\b(?:Syntax|Indentation|Import|ModuleNotFound)Error\b|errors? during collection"
     r"|\[(?:build|setup) failed\]|could not compile|error TS\d+|Cannot find module"
@@ -54,13 +54,10 @@ def pieces_of(changes: Sequence[FileChange], read: Callable[[str], bytes]) -> It
         if change.source or len(texts) < 2 or texts[0] == texts[1] or not all(map(is_text, texts)):
             yield Piece(change)
             continue
-        old, new = map(split, texts)
-        tests = re.search(_RUST_TESTS, texts[1]) if change.path.endswith(".rs") else None
-        source_lines = texts[1].count(b"\n", 0, tests.start()) if tests else len(new) + 1
-        for span in diff_lines(old, new):
-            piece = Piece(change, span._replace(new_end=min(span.new_end, source_lines)))
-            if span.new_start < source_lines and _is_the_agents(piece):
-                yield piece
+        if change.path.endswith(".rs"):
+            texts = [re.split(_RUST_TESTS, text, maxsplit=1)[0] for text in texts]
+        hunks = (Piece(change, span) for span in diff_lines(*map(split, texts)))
+        yield from filter(_is_the_agents, hunks)
 
 
 def without(
