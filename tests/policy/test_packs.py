@@ -105,6 +105,7 @@ def test_commands_that_are_refused(packs):
         "ls .env* .env | xargs cat",
         "cat $(ls .env)",
         "find . -name .env -exec cat {} +",
+        "find . -name '.env*' | xargs cat",
         "while read a; do echo $a; done < .env",
         "grep -e KEY .env",
         "git log -p -- .env",
@@ -136,6 +137,8 @@ def test_everyday_commands_raise_nothing(packs):
         "git rm --cached .env && git status .env && git log --oneline -- .env",
         "find . -name .env; rg -A 2 .env src; grep -r -e .env src; rg -g '!.env' KEY",
         "for f in .env .env.local; do ls $f; done",
+        "git grep .env; git diff --stat .env; git restore --staged .env; chmod 600 .env",
+        "find . -not -name .env -exec wc {} +; zip -r a . -x .env; python -m venv .env",
         "git commit -m 'Ignore .env' && python3 -c 'print(\"Make a .env file\")'",
         "cat > setup.sh <<'E'\nread a < .env\nE",
     ]

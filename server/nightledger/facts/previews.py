@@ -41,7 +41,9 @@ def _may_fill_secret_file(text: str, script: Script) -> bool:
     ]
     named = [sum(map(_is_secret_file, (*it.words, *it.inputs))) for it in script.commands]
     naming = (command for command, count in zip(script.commands, named, strict=True) if count)
-    return sum(named) < len(mentions) or not all(map(_only_reads, naming))
+    # What one command names, `xargs` may hand to another.
+    handed = (inner for it in script.commands if any(named) for inner in it.inner)
+    return sum(named) < len(mentions) or not all(map(_only_reads, (*naming, *handed)))
 
 
 def _ends_a_name(character: str) -> bool:

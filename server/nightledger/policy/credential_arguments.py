@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from nightledger.policy.randomness import looks_random
 from nightledger.policy.redaction import SECRET_NAME
@@ -15,7 +15,10 @@ _OPTIONS = [
         r"(redis|valkey|keydb)-\w+": "-a AUTH auth",
         r"mongo\w*|mysql\w*|mariadb[\w-]*|sshpass|twine|7za?|rar|unrar|cqlsh|cypher-shell": "-p",
         r"sqlcmd|bcp|zip|unzip|mosquitto_\w+|ipmitool": "-P",
-        r"ldap\w+|security": "-w",
+        r"ldap\w+": "-w",
+        r"security": "-w -p",
+        r"curl": "-U --proxy-user -E --cert -b --cookie",
+        r"lftp": "-u",
         r"openssl": "-k -K -pass -passin -passout -hmac",
         r"keytool|jarsigner": "-storepass -keypass -srcstorepass -deststorepass",
         r"ssh-keygen": "-N -P",
@@ -29,8 +32,9 @@ _USER_OPTIONS = frozenset({"-u", "-U", "--user", "--username"})
 _PASSWORD_OPTION = re.compile(r"--?(pass|pw|pin|otp|auth|key|apikey|from-literal)")
 # With one of these as its program or subcommand, any later argument may be a credential.
 _ABOUT_SECRETS = re.compile(
-    r"login|signin|auth|authenticate|secrets?|user-secrets|\w*passwd|add_user|change_password"
-    r"|put-parameter|(add-)?authtoken|config:set|set-credentials|kv"
+    r"login|signin|auth|authenticate|[\w-]*secret[\w-]*|\w*passwd|add_user|change_password|unseal"
+    r"|put-parameter|(add-)?authtoken|(config|env):set|set-credentials|kv|variables|http-basic\S+"
+    r"|dotenvx?|net|mc"
 )
 _PLAIN_ARGUMENT = re.compile(
     r"-[\w-]*|set|get|put|add|create|list|delete|generic|login|logout|status|token|refresh|switch"
@@ -58,14 +62,16 @@ def possible_credentials(script: Script) -> Iterator[str]:
     """Also those that only may be: a preview can afford to lose a word."""
     for command in script.all_commands:
         yield from _after_options(command)
-        if not _TEXT_TOOLS.fullmatch(command.program):
+        if not _works_on_text(command):
             yield from _suspect_arguments(command)
         yield from (word.text for _, word in command.env if _looks_like_a_key(word.text))
-    for piped in pipelines(script):
+    inner = (pipelines(Script(it.inner)) for it in script.all_commands if it.inner)
+    for piped in chain(pipelines(script), *inner):
         readers = [at for at, command in enumerate(piped) if _may_read_a_password(command)]
         for source in piped[: readers[-1] + 1] if readers else ():
             yield source.stdin.strip()
-            if source.program in ("echo", "printf"):
+            yield from (word.prints for word in source.inputs)
+            if source.program in ("echo", "printf", "yes"):
                 words = (word.text for word in source.unwrapped[1:] if word.literal)
                 yield from (word for word in words if not word.startswith(("-", "%")))
 
@@ -95,12 +101,23 @@ def _suspect_arguments(command: Command) -> Iterator[str]:
     start = enumerate(pairwise(("", *command.argv[:5])))
     about = next((at for at, (a, b) in start if a[:1] != "-" and _ABOUT_SECRETS.fullmatch(b)), None)
     for at, word in enumerate(command.unwrapped[1:], 1):
-        is_later = about is not None and at > about and not _PLAIN_ARGUMENT.fullmatch(word.text)
-        if is_later and not word.text.startswith("$"):
+        is_later = (about is not None and at > about) or _names_a_secret(command.argv[at - 1])
+        if is_later and not (_PLAIN_ARGUMENT.fullmatch(word.text) or word.text.startswith("$")):
             yield word.text.partition("=")[2] if word.text.startswith("--") else word.text
         elif _looks_like_a_key(value := re.split(r"[=:] ?", word.text.rstrip("="))[-1]):
             is_commit = len(value) == _COMMIT_CHARS and command.program in ("gh", "glab")
             yield from () if is_commit or "sha256:" in word.text else (value,)
+
+
+def _names_a_secret(word: str) -> bool:
+    """As `--db-password`, `API_KEY` and `github.token` do."""
+    is_name = re.fullmatch(r"[\w.-]{1,60}", word) and not word.endswith("stdin")
+    return bool(is_name and SECRET_NAME.search(word))
+
+
+def _works_on_text(command: Command) -> bool:
+    is_setting = command.argv[1:2] in (("config",), ("credential",), ("login",))
+    return bool(_TEXT_TOOLS.fullmatch(command.program)) and not is_setting
 
 
 def _looks_like_a_key(text: str) -> bool:
@@ -112,7 +129,7 @@ def _may_read_a_password(command: Command) -> bool:
     wrapper = " ".join(word.text for word in command.words[:4])
     if re.match(r"sudo (.* )?(-\w*S|--stdin)", wrapper):
         return True
-    if _TEXT_TOOLS.fullmatch(command.program) and command.argv[1:2] != ("credential",):
+    if _works_on_text(command):
         return False
     says_so = any(_ABOUT_SECRETS.fullmatch(word) for word in command.argv[:5])
     return says_so or command.program == "git" or len(command.stdin.split()) <= 2

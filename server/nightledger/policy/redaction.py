@@ -13,7 +13,7 @@ REDACTED = "[REDACTED]"
 _SECRET_WORD = r"(?:secret|token|passw(?:or)?d|passphrase|pwd|credentials?|[-_]pass|(?:api|access|private|signing|auth|_)[-_]?key)"  # noqa: E501
 # A variable that holds a secret, and not the place or the name of one.
 SECRET_NAME = re.compile(
-    r"(?i)(?:secret|token|passw(?:or)?d|passphrase|credential|(?:^|_)(?:pass|pw|auth|dsn|salt)(?![a-z])"
+    r"(?i)(?:secret|token|passw(?:or)?d|passphrase|credential|(?:^|_|ssh)(?:pass|pw|auth|dsn|salt)(?![a-z])"
     r"|(?:_|api)key(?![a-z])|.[^d]pwd)(?!\w*(?:file|path|dir|sock|name|type|ttl|url|length)$)(?!iz)"
 )
 
@@ -33,21 +33,26 @@ _SUSPECTS = {
     "(?i)bearer|authorization": r"(?i)\b(?:bearer|authorization[\"']?:\s*[\"']?(?:basic|token)?)"
     r"\s*(?P<secret>[\w.~+/=-]{8,})",
     "https?://[^/ :]+@": r"https?://(?P<secret>[^\s/:@]{6,})@",
-    "(?i)auth[a-z-]*:|pass=|pw=": r"(?i)(?:\bx-[\w-]{0,30}auth[\w-]{0,30}: *|[?&'\"](?:pass|pw)=)"
-    r"(?P<secret>[^\s\"'&$]+)",
+    "(?i)auth[a-z-]*:|(?:pass|pw|key)=": r"(?i)(?:\bx-[\w-]{0,30}auth[\w-]{0,30}: *|[?&]key="
+    r"|[?&'\",](?:pass|pw)=)(?P<secret>[^\s\"'&$]+)",
+    # As in JSON within quotes, and in calls such as `login("me", "…")`.
+    r"(?i)(?:pass|pw)\w*[\\\"']*:": r"(?i)(?:pass(?:word)?|pwd?)\\?[\"']?: ?\\?[\"']"
+    r"(?P<secret>[^\"'\\]+)",
+    r"(?:login|auth|authenticate)\(": r"(?:login|auth|authenticate)\([^,()]{1,80}, ?\\?[\"']"
+    r"(?P<secret>[^\"'\\]+)",
     "sqlplus": r"\bsqlplus (?:-\w+ )*\w+/(?P<secret>[^\s@]+)",
     "(?i)cookie:": r"(?i)\bcookie:\s*(?P<secret>[^\"'\n]+)",
     rf"(?i){_SECRET_WORD}[\w\\\"']*\s*[=:]": rf"(?i){_SECRET_WORD}\w{{0,12}}\\?[\"']?"
-    rf"(?:=|\s*=\s+|:\s+|(?<=[\"']):)(?![=$]){_VALUE}",
+    rf"(?:=|\s*=\s+|:\s*)(?![=$:\\]|\d{{1,4}}\b){_VALUE}",
     rf"(?i){_SECRET_WORD}\s": rf"(?i)(?:--[\w-]{{0,30}}?|config(?:ure)? set \S{{0,80}}?)"
     rf"{_SECRET_WORD}\s+(?![-$]){_VALUE}",
     r"\s--?u": r"(?:\s-u|\s--user)[\s=]*[\"']?[^\s:]+:(?P<secret>[^\s\"']+)",
     r"\s-p": rf"\b(?:mysql\w*\b[^;|&\n]*?\s-p|(?:sshpass|login\b[^;|&\n]*?)\s-p\s*){_VALUE}",
     # As in SQL, in a .netrc file, and in the settings of Redis.
     "(?i)password|identified": r"(?i)\b(?:(?:user|role|login|set)\b[^;\n]{0,100}?\bpassword\b"
-    r"(?: for \S+)?|identified(?: with \w+)? by)[\s=(]*[EN]?\\?['\"]"
-    r"(?P<secret>[^\n]+?)\\?['\"](?!['\"]\w)",
-    "login": r"\blogin(?:\s|\\n)+\S+?(?:\s|\\n)+password\s+(?P<secret>[^\s'\"]+)",
+    r"(?: for \S+)?|identified(?: with \w+)? by)[\s=(]*[EN]?(?:\\?['\"]|(?:\\?\$){2})"
+    r"(?P<secret>[^\n]+?)(?:\\?['\"](?!['\"]\w)|(?:\\?\$){2})",
+    "login|machine": r"(?:login|machine)(?:\s|\\n)+\S+?(?:\s|\\n)+password\s+(?P<secret>[^\s'\"]+)",
     "requirepass|masterauth": rf"(?:requirepass|masterauth)\s+{_VALUE}",
 }
 # Long runs that mix cases and digits the way that random keys do and names do not.

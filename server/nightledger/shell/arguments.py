@@ -9,11 +9,21 @@ from nightledger.shell.programs import operands
 from nightledger.shell.usage import usage_of
 
 _SEARCHERS = frozenset({"grep", "egrep", "rg", "ag"})
-_TAKES_PROSE = re.compile(r"-a?m|--(message|title|body|exclude(-dir)?|ignore(-pattern)?)")
+_TAKES_PROSE = re.compile(r"-am|--(message|title|body|exclude(-dir)?|ignore(-pattern)?)")
+_SHORT_FOR_PROSE = {"git": ("-m",), "gh": ("-t", "-b"), "glab": ("-t", "-d"), "zip": ("-x",)}
 _PRINTS_NAMES = (
     "ls|tree|find|fd|echo|printf|basename|dirname|realpath|readlink|which|stat|du|file",
     "git status|ls-files|ls-tree|check-ignore|check-attr",
 )
+# These leave a file's content alone, if they are given one of the options, where there are any.
+_UNOPENED = {
+    "test|[|chmod|chown|chgrp|mkdir|cd|venv|virtualenv": "",
+    "git update-index": "--assume-unchanged --skip-worktree",
+    "git rm": "--cached",
+    "git restore": "--staged -S",
+    "git reset": "",
+    "git diff|show": "--stat --name-only --name-status --quiet",
+}
 _INTERPRETERS = re.compile(r"python[\d.]*|node|deno|bun|perl|ruby|php")
 # In code: a string that is one path, or a path after a program that prints it.
 _PATH_IN_CODE = re.compile(
@@ -32,10 +42,10 @@ def path_words(command: Command) -> Iterator[Word]:
     text = None
     if program in _SEARCHERS and "-f" not in command.argv:
         text = next(iter(operands(command.unwrapped[1:])), None)
-    is_prose = False
+    is_prose, short = False, _SHORT_FOR_PROSE.get(program, ())
     for index, word in enumerate(command.words):
         option, has_value, _ = word.text.partition("=")
-        takes_prose = bool(_TAKES_PROSE.fullmatch(option)) and (option != "-m" or program == "git")
+        takes_prose = bool(_TAKES_PROSE.fullmatch(option)) or option in short
         is_program = index == 0 and "/" not in word.text
         if not (is_prose or takes_prose or is_program or word is text):
             yield word
@@ -58,8 +68,7 @@ def _opened(command: Command, hands_on: bool) -> Iterator[Word]:
     prints_names = any(map(usage.runs, _PRINTS_NAMES)) and not usage.has("-delete")
     if (
         (prints_names and not (hands_on or command.inner))
-        or command.program in ("test", "[")
-        or (usage.runs("git rm") and usage.has("--cached"))
+        or any(usage.runs(n) and (not o or usage.has(*o.split())) for n, o in _UNOPENED.items())
         or (usage.runs("git log") and not usage.has("-p", "-u", "--patch", "-L"))
     ):
         yield from _around(command)
@@ -67,11 +76,22 @@ def _opened(command: Command, hands_on: bool) -> Iterator[Word]:
         has_pattern = usage.has("-e", "--regexp")
         yield from (*_around(command), *usage.operands[0 if has_pattern else 1 :])
         yield from map(Word, usage.values("--include", "-g", "--glob"))
+    elif search := usage.runs("git grep"):
+        yield from (*_around(command), *search.operands[1:])
+    elif command.program == "find":
+        yield from (*_around(command), *_sought(command.unwrapped[1:]))
     else:
         yield from path_words(command)
     if _INTERPRETERS.fullmatch(command.program):
         code = "\n".join((*command.argv[1:], command.stdin))
         yield from (Word(quoted or bare) for quoted, bare in _PATH_IN_CODE.findall(code))
+
+
+def _sought(words: tuple[Word, ...]) -> Iterator[Word]:
+    """The arguments of `find`, without the names that it is to leave out."""
+    for at, word in enumerate(words):
+        if not {"-not", "!"} & {it.text for it in words[max(at - 2, 0) : at]}:
+            yield from (word, Word(word.text.rstrip("*")))
 
 
 def _around(command: Command) -> Iterator[Word]:

@@ -9,11 +9,11 @@ rules:
       path_glob:
         - '.env'
         - '.env.*'
-        - '!.env.example'
-        - '!.env.sample'
-        - '!.env.template'
-        - '!.env.dist'
-        - '!.env.*.example'
+        - '!.env*.example'
+        - '!.env*.sample'
+        - '!.env*.template'
+        - '!.env*.dist'
+        - '!.env.defaults'
         - '!**/.env/**'
     action: block
     severity: high
