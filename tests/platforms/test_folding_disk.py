@@ -27,7 +27,9 @@ def disk(tmp_path_factory):
 def project(disk, tmp_path, home, monkeypatch):
     monkeypatch.setenv("NIGHTLEDGER_WATCHER", "watchfiles")
     with contextlib.closing(InProcessProject(disk / tmp_path.name, home)) as project:
-        project.seed().seed({COMPOSED: "a = 1\n"}).init("--scope", *SCOPE, commit=False)
+        project.seed().seed({COMPOSED: "a = 1\n", "src/p/b.py": "b = 1\n"}).init(
+            "--scope", *SCOPE, commit=False
+        )
         project._recorder = HookRecorder(project.root, watch=True)
         yield project
 
@@ -37,28 +39,23 @@ def project(disk, tmp_path, home, monkeypatch):
     [
         ("git mv src/a.py src/A.py", "src/A.py"),
         (f"mv {COMPOSED} src/moved && mv src/moved src/DONNÉES.py", "src/DONNÉES.py"),
-        ("mv tests moved && mv moved Tests", "Tests/test_util.py"),
+        ("mv src/p src/moved && mv src/moved src/P", "src/P/b.py"),
     ],
 )
-def test_a_rename_to_another_spelling_is_rolled_back(project, command, new):
-    project.write("tests/__pycache__/kept.pyc", "ignored\n")
+def test_a_rename_to_another_spelling_is_claimed_and_rolled_back(project, command, new):
+    project.write("src/p/__pycache__/kept.pyc", "ignored\n")
     before = project.snapshot()
     agent = project.agent()
     agent.bash(command)
     agent.stop()
-    assert project.debrief().statuses == {new: "renamed"}
+    report = project.debrief()
+    report.assert_clean()
+    assert report.statuses == {new: "renamed"}
 
     project.run("rollback", "--apply")
 
     assert project.snapshot() == before
     assert project.debrief(agent)["changes"] == []
-
-
-def test_a_rename_to_another_case_is_claimed(project):
-    agent = project.agent()
-    agent.bash("git mv src/a.py src/A.py")
-
-    project.debrief(agent.stop()).assert_clean()
 
 
 def test_a_rollback_never_writes_over_the_other_spelling(project):

@@ -197,10 +197,10 @@ def _moved(command: Command, words: Sequence[Word], relative: Relative) -> list[
     if absolute is None:
         return []
     place, sources = relative(absolute), list(_literal_paths(command, named, relative))
-    if place and sources == [place]:
-        # On a disk that ignores case, `mv a.py A.py` names one file twice.
-        place = posixpath.join(posixpath.dirname(place), posixpath.basename(absolute))
-    return [Move(source, place) for source in sources]
+    # Where the disk ignores case, a name that is there now may be spelled as typed after the move.
+    typed = place and posixpath.join(posixpath.dirname(place), posixpath.basename(absolute))
+    places = dict.fromkeys((place, typed))
+    return [Move(source, to) for source in sources for to in places if to != source]
 
 
 def _is_command_of(rule: GeneratedRule, command: Command) -> bool:
