@@ -18,4 +18,6 @@ false | False | FALSE) ;;
     ;;
 esac
 
+# Git Bash would take `--scope=/src/**` for a path, and put its own folder before it.
+export MSYS2_ARG_CONV_EXCL='--scope='
 exec nightledger attest "${options[@]}"

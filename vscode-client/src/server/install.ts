@@ -13,6 +13,8 @@ const PYTHONS = ON_WINDOWS ? ["py", "python"] : ["python3", ...VERSIONED, "pytho
 const IF_RECENT = "import sys; sys.version_info >= (3, 11) and print(sys.executable)";
 const NO_PYTHON = "Nightledger needs Python 3.11 or later. Install that or uv, and try again.";
 
+type Step = [program: string, ...args: string[]];
+
 export class Installer {
   private running?: Promise<void>;
 
@@ -41,30 +43,46 @@ export class Installer {
     for (const [program, ...args] of await this.steps(environment)) {
       await this.run(program, args, signal);
     }
+    // A link needs special rights on Windows. A copy names its Python by its full path, and so stays
+    // good, which it must: a program that is running cannot be replaced there.
+    if (ON_WINDOWS && (await this.works(link, "--version"))) return;
     await fs.rm(link, { force: true });
-    // A link needs special rights on Windows. The program names its Python by its full path.
     const program = programIn(environment, "nightledger");
     await (ON_WINDOWS ? fs.copyFile(program, link) : fs.symlink(program, link));
   }
 
-  private async steps(environment: string): Promise<[string, ...string[]][]> {
-    const [wheel, uv, base] = [await this.wheel(), findProgram("uv"), await this.findPython()];
+  /** An environment that works is not made again, as a recorder may be running its Python. */
+  private async steps(environment: string): Promise<Step[]> {
+    const [wheel, uv] = [await this.wheel(), findProgram("uv")];
     const python = programIn(environment, "python");
+    const isThere = await this.works(python, "-I", "-c", uv ? "pass" : "import pip");
+    const making = isThere ? [] : [await this.making(environment, uv)];
     if (uv) {
-      const create = ["venv", "--no-project", "--allow-existing", "--python", base ?? ">=3.11"];
-      return [
-        [uv, ...create, environment],
-        [uv, "pip", "install", "--python", python, "--reinstall-package", "nightledger", wheel],
-      ];
+      const anew = ["--reinstall-package", "nightledger"];
+      return [...making, [uv, "pip", "install", "--python", python, ...anew, wheel]];
     }
-    if (!base) throw new Error(NO_PYTHON);
     const pip = ["-I", "-m", "pip", "install", "--no-input", "--disable-pip-version-check"];
     return [
-      [base, "-I", "-m", "venv", environment],
+      ...making,
       [python, ...pip, "--prefer-binary", wheel],
       // pip takes a wheel of the same version for installed already.
       [python, ...pip, "--force-reinstall", "--no-deps", wheel],
     ];
+  }
+
+  private async making(environment: string, uv?: string): Promise<Step> {
+    const base = await this.findPython();
+    const options = ["--no-project", "--allow-existing", "--python", base ?? ">=3.11"];
+    if (uv) return [uv, "venv", ...options, environment];
+    if (!base) throw new Error(NO_PYTHON);
+    return [base, "-I", "-m", "venv", environment];
+  }
+
+  private works(program: string, ...args: string[]): Promise<boolean> {
+    return promisify(execFile)(program, args, { cwd: dataFolder() }).then(
+      () => true,
+      () => false,
+    );
   }
 
   private async findPython(): Promise<string | undefined> {
