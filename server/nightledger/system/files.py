@@ -135,6 +135,15 @@ def read_regular(path: Path | str, limit: int) -> bytes | None:
         os.close(descriptor)
 
 
+def allow_deleting(path: Path) -> None:
+    """Windows deletes no file that is read-only, as git's packs are. `path` may be a folder."""
+    if sys.platform == "win32":
+        for file in (path, *path.rglob("*")):
+            with contextlib.suppress(OSError):
+                if stat.S_ISREG(file.lstat().st_mode):
+                    file.chmod(stat.S_IREAD | stat.S_IWRITE)
+
+
 def size_of(folder: Path) -> int:
     total = 0
     for parent, _, names in os.walk(folder):
