@@ -1,7 +1,11 @@
-"""The packaged extension in a real VS Code: a project's first run, in one launch."""
+"""The packaged extension in a real VS Code: a project's first run, and then a whole night.
+
+It is one test, as starting the editor costs more than any ten steps in it.
+"""
 
 import pytest
 
+from tests.e2e.vscode_night import a_night_is_reviewed_to_its_end
 from tests.harness.agent import Agent
 from tests.harness.project import APP, Project
 from tests.harness.vscode import ANSWER, CHOICE, PROBLEM, ROW, STATUS, TOAST, VSCode
@@ -13,7 +17,7 @@ LINK = "[click](command:workbench.action.closeWindow)"
 
 # The browser may move the focus between two steps, so the night gets a second try.
 @pytest.mark.flaky(reruns=1)
-@pytest.mark.timeout(600)
+@pytest.mark.timeout(900)
 def test_a_night_in_the_editor(repo, tmp_path_factory):
     with VSCode(repo, tmp_path_factory.mktemp("vscode")) as editor:
         nothing_runs_until_the_folder_is_trusted(editor)
@@ -33,7 +37,8 @@ def test_a_night_in_the_editor(repo, tmp_path_factory):
         uninstalling_shows_and_the_side_view_repairs_it(editor, repo)
         a_passphrase_is_chosen_and_opens_a_conversation(editor, repo)
         the_participant_debriefs_and_applies_the_rules(editor, repo)
-        tampering_turns_the_status_red(editor, repo)
+        tampering_turns_the_status_red_until_a_new_ledger_begins(editor, repo)
+        a_night_is_reviewed_to_its_end(editor, repo)
 
 
 def nothing_runs_until_the_folder_is_trusted(editor: VSCode):
@@ -106,7 +111,8 @@ def a_rollback_is_previewed_and_applied(editor: VSCode, project: Project):
     editor.click(CHOICE, "session start")
     editor.sees(".view-line", "Hello")
     assert "Hi," in project.read("src/a.py")
-    editor.press_button("Roll Back")
+    # The notification asks too, but hides after a few seconds.
+    editor.click('.editor-actions [aria-label^="Apply"]')
     editor.sees(TOAST, "Rolled back 3 files")
     assert project.read("src/app.py") == APP
     assert project.read("src/old.py").startswith("# ")
@@ -129,6 +135,7 @@ def verify_and_doctor_report(editor: VSCode):
 
 
 def a_pack_is_added_and_its_hit_shows(editor: VSCode, project: Project, agent: Agent):
+    editor.toggle("Rules")
     editor.press_button("Add a Rule Pack")
     editor.click(CHOICE, "destructive-commands")
     editor.sees(ROW, "pack:destructive-commands")
@@ -137,6 +144,7 @@ def a_pack_is_added_and_its_hit_shows(editor: VSCode, project: Project, agent: A
     editor.sees(TOAST, "`force-push` refused")
     editor.click(ROW, "rules · 1 hit")
     assert "force-push" in editor.sees(ROW, "1 hit · block")
+    editor.toggle("Rules")
     project.run("accept", "--all", "--session", agent.session)
 
 
@@ -176,7 +184,7 @@ def a_passphrase_is_chosen_and_opens_a_conversation(editor: VSCode, project: Pro
     wait_until(lambda: project.json("chats", "key")["keeps_text"], "the key")
     project.new_agent().prompt("Feed the walrus").prompt().prompt().prompt().stop()
     editor.command("View: Close All Editors")
-    editor.click(".pane-header", "Conversations")
+    editor.toggle("Conversations")
     editor.click(ROW, "4 prompts")
     editor.answer("The vault's passphrase", "open sesame")
     editor.sees("page:pre", "walrus")
@@ -193,12 +201,18 @@ def the_participant_debriefs_and_applies_the_rules(editor: VSCode, project: Proj
     # The refused prompt is no part of the history either.
     editor.sees(ANSWER, "The model got: Hello")
     editor.sees(ROW, "3 prompts · 1 rule hit")
+    editor.toggle("Conversations")
+    editor.command("View: Toggle Secondary Side Bar Visibility")
 
 
-def tampering_turns_the_status_red(editor: VSCode, project: Project):
+def tampering_turns_the_status_red_until_a_new_ledger_begins(editor: VSCode, project: Project):
     ledger = project.ledger_files()[0]
     ledger.write_bytes(ledger.read_bytes().replace(b"nine = 99", b"nine = 98"))
     editor.sees(f"{STATUS}.error-kind", "ledger broken")
     editor.command("View: Close All Editors")
     editor.click(STATUS)
     editor.sees("page:h1", "Untrusted")
+    editor.click("page:.button", "new ledger")
+    editor.press_button("Start Anew")
+    editor.sees(STATUS, "recording, clean")
+    editor.command("View: Close All Editors")

@@ -40,7 +40,8 @@ const [url, browser] = await Promise.all([
     args: ["--disable-gpu", "--disable-background-networking", "--disable-component-update"],
   }),
 ]);
-const page = await browser.newPage({ viewport: { width: 1440, height: 900 }, locale: "en-GB" });
+const viewport = { width: 1440, height: 900 };
+const page = await browser.newPage({ viewport, locale: "en-GB", reducedMotion: "reduce" });
 page.setDefaultTimeout(plan.patience * 1000);
 await page.goto(`${url}?folder=${encodeURIComponent(plan.folder)}`, { waitUntil: "commit" });
 
@@ -58,7 +59,6 @@ const actions = {
   texts: (selector) => find(selector).allInnerTexts(),
   click: (selector, text) => find(selector, text).first().click(),
   hover: (selector, text) => find(selector, text).first().hover(),
-  reload: async () => void (await page.reload({ waitUntil: "commit" })),
   // As a typist does, which is when the editor saves by itself.
   pause: (milliseconds) => page.waitForTimeout(Number(milliseconds)),
   screenshot: async (file) => void (await page.screenshot({ path: file })),

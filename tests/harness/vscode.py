@@ -6,7 +6,6 @@ import os
 import shlex
 import shutil
 import subprocess
-import sys
 from pathlib import Path
 from typing import Any, Self
 
@@ -26,13 +25,21 @@ TAB = ".tab.active"
 ANSWER = ".interactive-response"
 CHOICE = ".quick-input-list .monaco-list-row"
 _INPUT = ".quick-input-box input"
+AUTO_SAVE_MS = 300
 _SETTINGS = {
+    # With no graphics card, whatever moves or is drawn twice costs much of a test's time.
+    "breadcrumbs.enabled": False,
+    "editor.cursorBlinking": "solid",
+    "editor.minimap.enabled": False,
+    "editor.quickSuggestions": {"other": "off"},
+    "remote.autoForwardPorts": False,
+    "workbench.reduceMotion": "on",
     # It would take the place of the command centre.
     "chat.agentsControl.enabled": "hidden",
     "extensions.autoCheckUpdates": False,
     # As in the desktop build.
     "files.autoSave": "off",
-    "git.enabled": False,
+    "files.autoSaveDelay": AUTO_SAVE_MS,
     "telemetry.telemetryLevel": "off",
     "workbench.quickOpen.closeOnFocusLost": False,
     "workbench.secondarySideBar.defaultVisibility": "hidden",
@@ -42,10 +49,10 @@ _SETTINGS = {
 
 
 def package(target: Path) -> Path:
-    """With the caller's environment, as building the wheel needs a package index."""
-    argv = [tools.npm(), "run", "package", "--", target]
-    env = CALLER_ENV | {"PYTHON": sys.executable}
-    done = subprocess.run(argv, cwd=tools.vscode_client(), env=env, capture_output=True, text=True)
+    """Without the wheel, as the server is on PATH. test_install.py builds the whole."""
+    argv = [tools.npm(), "run", "package", "--", target, "--no-wheel"]
+    folder = tools.vscode_client()
+    done = subprocess.run(argv, cwd=folder, env=CALLER_ENV, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     return target
 
@@ -95,6 +102,9 @@ class VSCode:
 
     def press_button(self, title: str) -> None:
         self.click(f'.monaco-button:text-is("{title}"), .monaco-button:has(:text-is("{title}"))')
+
+    def toggle(self, view: str) -> None:
+        self.click(f'.pane-header .title:text-is("{view}")')
 
     def command(self, title: str) -> None:
         self._go_to(f">{title}")

@@ -10,6 +10,7 @@ from unittest import mock
 import pytest_lsp
 from lsprotocol import types
 
+from tests.harness.forked_server import forked_server
 from tests.harness.project import Project
 from tests.harness.waiting import HANG
 
@@ -181,19 +182,21 @@ async def editing(
 ) -> AsyncIterator[Editor]:
     editor = Editor(root or project.root)
     editor.answer, client = answer, editor.client
-    await client.start_io(str(project.program), "lsp", env=project.env, cwd=project.root)
-    try:
-        await client.initialize_session(
-            types.InitializeParams(
-                capabilities=pytest_lsp.client_capabilities(profile),
-                workspace_folders=[types.WorkspaceFolder(editor.root.as_uri(), "project")],
-                initialization_options=options,
-                client_info=name and types.ClientInfo(name),
+    whole = contextlib.nullcontext([str(project.program), "lsp"])
+    async with forked_server(project.root, project.env) if project.forks else whole as command:
+        await client.start_io(*command, env=project.env, cwd=project.root)
+        try:
+            await client.initialize_session(
+                types.InitializeParams(
+                    capabilities=pytest_lsp.client_capabilities(profile),
+                    workspace_folders=[types.WorkspaceFolder(editor.root.as_uri(), "project")],
+                    initialization_options=options,
+                    client_info=name and types.ClientInfo(name),
+                )
             )
-        )
-        await editor.until(lambda: editor.statuses)
-        yield editor
-    finally:
-        if not client.stopped:
-            await client.shutdown_session()
-        await client.stop()
+            await editor.until(lambda: editor.statuses)
+            yield editor
+        finally:
+            if not client.stopped:
+                await client.shutdown_session()
+            await client.stop()

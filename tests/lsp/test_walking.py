@@ -26,8 +26,9 @@ async def test_each_hunk_of_one_call_is_settled_by_itself(project, agent):
     agent.stop()
     async with editing(project) as editor:
         editor.open(FILE)
-        each = [(line, title) for line in (2, 9) for title in ("Accept", "Revert", "Diff")]
-        assert (await editor.lenses(FILE))[:-1] == each
+        lenses = [(line, title.split()[0]) for line, title in await editor.lenses(FILE)]
+        titles = ("Accept", "Revert", "Diff", "Changed")
+        assert lenses[:-1] == [(line, title) for line in (2, 9) for title in titles]
         assert "-two = 2\n" in await editor.hover(FILE, 2)
         assert next(iter(await editor.actions(FILE, 2))) == "Accept this change"
 
@@ -44,6 +45,8 @@ async def test_each_hunk_of_one_call_is_settled_by_itself(project, agent):
         with pytest.raises(JsonRpcException, match="no finding on this line"):
             await editor.run("acceptHunk", path=FILE, line=5)
 
+        assert (await editor.run("acceptHunk", path=FILE, line=9, cause=True))["left"] == 0
+        await editor.run("undoDecision")
         both = [hunk["id"] for hunk in hunks(await editor.run("review", quiet=True))]
         assert (await editor.run("revertHunk", hunk=both))["hunk"] is None
         assert (project.read(FILE), editor.client.messages[-1].message) == (APP, "All reviewed.")

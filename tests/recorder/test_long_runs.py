@@ -32,6 +32,7 @@ def stay_asleep(pids):
 @pytest.mark.skipif(sys.platform != "linux", reason="elsewhere they poll")
 async def test_recorder_and_language_server_sleep_until_there_is_news(project, agent):
     job = agent.background("true")
+    project.forks = False
     async with editing(project) as editor:
         await editor.settle()
         [recorder] = project.recorders()

@@ -60,6 +60,18 @@ def test_undo_skip_and_interrupt_keep_what_was_decided(project, agent):
     project.debrief().assert_unclaimed({"src/a.py": [3], FILE: [9]})
 
 
+def test_a_whole_cause_is_one_decision_and_one_that_stays_bars_no_undo(project, agent):
+    agent.bash(SED)
+    agent.bash("echo '# more' >> .nightledger.yaml")
+    agent.bash("echo x > .git/hooks/pre-commit")
+    agent.stop()
+
+    screen = review(project, "a", "a", "u", "u", "s", "R")
+
+    assert "cannot be undone" in screen and "0 accepted, 2 reverted" in screen
+    assert (project.read(FILE), project.debrief().codes) == (APP, {"guard-file-changed"})
+
+
 def test_revert_during_a_turn_is_asked_about(project, agent):
     agent.bash(SED)
 

@@ -1,5 +1,6 @@
 // Builds the .vsix: the bundled client, and the server's wheel for the one-click install.
 // It goes to dist/ at the top of the checkout, or to the path that is given.
+// After a path, --no-wheel leaves the wheel out, which is quicker and needs no package index.
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
@@ -53,7 +54,8 @@ try {
   fs.cpSync(path.join(client, "media"), path.join(stage, "media"), { recursive: true });
   fs.copyFileSync(path.join(client, "README.md"), path.join(stage, "README.md"));
   fs.copyFileSync(path.join(checkout, "LICENSE"), path.join(stage, "LICENSE"));
-  const staged = { ...manifest, version: addWheel(stage) };
+  const staged =
+    process.argv[3] === "--no-wheel" ? manifest : { ...manifest, version: addWheel(stage) };
   fs.writeFileSync(path.join(stage, "package.json"), JSON.stringify(staged, null, 2));
   fs.writeFileSync(path.join(stage, ".vscodeignore"), "");
   fs.mkdirSync(path.dirname(target), { recursive: true });

@@ -2,6 +2,7 @@
 
 import * as vscode from "vscode";
 import { doctor, startAnew, verify } from "./commands/checks";
+import { worstFirst } from "./commands/folders";
 import { firstRunOffers, installServer } from "./commands/installing";
 import { addPack } from "./commands/packs";
 import { checkpoint, setUp, uninstall } from "./commands/recording";
@@ -23,7 +24,7 @@ import type { Item } from "./views/items";
 import { reviewView } from "./views/reviewView";
 import { rulesView } from "./views/rulesView";
 import { sideView } from "./views/sideView";
-import { statusBar, worstFolder } from "./views/statusBar";
+import { statusBar } from "./views/statusBar";
 import { versions } from "./views/versions";
 import { Viewed } from "./views/viewed";
 
@@ -61,6 +62,8 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
       return walk.move(name, given?.hunk ? given : {});
     });
   }
+  commands.add("acceptCause", () => walk.move("acceptHunk", { cause: true }));
+  commands.add("revertCause", () => walk.move("revertHunk", { cause: true }));
   commands.add("previousHunk", () => walk.move("nextHunk", { backward: true }));
   commands.add("page.accept", (given: Options) => walk.move("acceptHunk", given, { stay: true }));
   commands.add("page.revert", (given: Options) => walk.move("revertHunk", given, { stay: true }));
@@ -79,7 +82,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   commands.addForFolder("init", (options) => setUp(server, options), false);
   commands.addForFolder("uninstall", (options) => uninstall(server, options));
   commands.add("debriefFindings", () =>
-    run("nightledger.debrief", { folder: worstFolder(server.status) }),
+    run("nightledger.debrief", { folder: worstFirst(server.status)[0]?.folder }),
   );
   commands.add("applyRollback", () => rollbacks.apply());
   commands.add("installServer", () => installServer(installer, server));

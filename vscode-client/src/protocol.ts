@@ -145,6 +145,8 @@ export interface Rollback {
   conflicts: { path: string; message: string }[];
   left_alone: string[];
   kept: { path: string; message: string }[];
+  /** These are rolled back, though a person may have had a hand in them. */
+  unsure: { path: string; message: string }[];
   diff: string;
 }
 

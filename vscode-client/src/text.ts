@@ -14,6 +14,16 @@ export function count(number: number, noun: string): string {
   return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 }
 
+/** In lines of at most 80 characters, where it has spaces to break at. */
+export function wrapped(text: string): string {
+  return text.replace(/(?=.{81})(.{1,80}) /g, "$1\n");
+}
+
+/** As `short_name` in the server: some agents' ids begin with the time. */
+export function shortName(session: string | null): string {
+  return inert(session?.slice(0, /^ses_|^.{13}-7/.test(session) ? 13 : 8) ?? "?");
+}
+
 export function when(time: string): string {
   const date = new Date(time);
   const isToday = date.toDateString() === new Date().toDateString();

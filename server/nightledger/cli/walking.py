@@ -17,7 +17,8 @@ def review(session: options.SessionOption = None, lang: options.Language = "en")
     from nightledger.report.catalogue import Catalogue
     from nightledger.system.terminal import single_keys
 
-    words = Catalogue(lang)
+    # The advice names a key's action, where a report's names a command.
+    words = Catalogue(lang, for_editor=True)
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise NightledgerError(words.text("walk.no-terminal"))
     with single_keys() as keys, open_store(session=session) as store:

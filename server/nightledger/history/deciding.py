@@ -62,19 +62,16 @@ class Decisions:
     def undo(self, store: Store, *, force: bool = False) -> None:
         if not self.made:
             raise NightledgerError("There is no decision to undo.")
-        last = self.made[-1]
+        last = self.made.pop()
         with store_of(store, last.hunks[0]) as its:
-            while last.seqs:
-                its.refresh()
-                if not last.is_revert:
-                    undo_accept(its, last.seqs[-1])
-                elif (latest := last_rollback(its)) and latest.seq == last.seqs[-1]:
-                    _roll_back(its, RollbackRequest(undo=True, apply=True, force=force))
-                else:
-                    self.made.pop()
-                    raise NightledgerError("That revert is undone, or a rollback has followed it.")
-                last.seqs.pop()
-        self.made.pop()
+            try:
+                while last.seqs:
+                    _take_back(its, last, force)
+                    last.seqs.pop()
+            except RefusedError:
+                # It may be tried again. One that cannot be undone must not bar the earlier ones.
+                self.made.append(last)
+                raise
 
     @contextlib.contextmanager
     def _noted(self, hunks: Sequence[ReviewHunk], *, is_revert: bool) -> Iterator[list[int | None]]:
@@ -122,6 +119,17 @@ def _accept(store: Store, hunk: ReviewHunk) -> Iterator[int | None]:
     if left:
         accept(store, (), sorted({f.seq or 0 for f in left}), session, [f.code for f in left])
         yield last_accept(store)
+
+
+def _take_back(store: Store, decision: HunkDecision, force: bool) -> None:
+    """Its last record."""
+    store.refresh()
+    if not decision.is_revert:
+        undo_accept(store, decision.seqs[-1])
+    elif (latest := last_rollback(store)) and latest.seq == decision.seqs[-1]:
+        _roll_back(store, RollbackRequest(undo=True, apply=True, force=force))
+    else:
+        raise NightledgerError("That revert is undone, or a rollback has followed it.")
 
 
 def _request(hunk: ReviewHunk) -> RollbackRequest:

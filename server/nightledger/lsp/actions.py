@@ -10,8 +10,8 @@ from nightledger.lsp.core import DocumentPlace, LedgerServer
 from nightledger.lsp.diagnostics import diagnostics_of
 from nightledger.lsp.hunks import hunk_command, is_deletion, placed_hunks
 from nightledger.lsp.positions import LineMap
-from nightledger.names import SETTINGS_FILE
-from nightledger.report.document import printable
+from nightledger.lsp.wording import shortened
+from nightledger.names import SETTINGS_FILE, short_name
 from nightledger.review.hunks import DAMAGE_CODES, UNCLAIMED_CODES, ReviewHunk
 
 _KIND = types.CodeActionKind.QuickFix
@@ -67,7 +67,7 @@ def _commands(place: DocumentPlace, hunk: ReviewHunk, finding: Finding) -> Itera
     if finding.code in DAMAGE_CODES and place.folder.picture.chain.damage:
         yield place.command("Start a new ledger", "startAnew", path=None)
     elif hunk.debrief and session and finding.code is not Code.NOT_COVERED:
-        title = f"Mark session {session[:8]} as reviewed"
+        title = f"Mark session {short_name(session)} as reviewed"
         yield place.command(title, "accept", path=None, all=True, session=session)
 
 
@@ -83,7 +83,7 @@ def _on_a_file(place: DocumentPlace, hunk: ReviewHunk, finding: Finding) -> Iter
     steps = [it for it in hunk.debrief.steps if it.seq in finding.calls] if hunk.debrief else []
     is_one_command = len(steps) == 1 and steps[0].is_command
     if is_one_command:
-        title = f"Accept all that `{_shortened(steps[0].preview)}` did"
+        title = f"Accept all that `{shortened(steps[0].preview, _COMMAND_CHARS)}` did"
         yield place.command(title, "accept", path=None, seq=steps[0].seq, session=session)
     if hunk.can_revert:
         title = "Revert the agent's changes to this file"
@@ -113,8 +113,3 @@ def _settling(place: DocumentPlace, finding: Finding) -> Iterator[types.Command]
 
 def _meet(one: types.Range, other: types.Range) -> bool:
     return one.start.line <= other.end.line and other.start.line <= one.end.line
-
-
-def _shortened(command: str) -> str:
-    text = printable(command)
-    return text if len(text) <= _COMMAND_CHARS else f"{text[: _COMMAND_CHARS - 1]}…"

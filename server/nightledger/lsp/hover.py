@@ -10,6 +10,7 @@ from nightledger.audit.findings import LineRange
 from nightledger.ledger.records import UNCLAIMED
 from nightledger.lsp.core import LedgerServer
 from nightledger.lsp.positions import LineMap
+from nightledger.names import short_name
 from nightledger.policy.redaction import redact
 from nightledger.report.catalogue import Catalogue, date_and_time
 from nightledger.report.document import Diff, Document, Line, Paragraph, Span, span
@@ -75,7 +76,7 @@ def _told(picture: Picture, debrief: Debrief, part: Part) -> list[Line]:
     mark, time = part.mark, picture.times.get(part.mark.seq)
     agent = ADAPTERS[debrief.agent].title if debrief.agent in ADAPTERS else debrief.agent
     facts = [
-        f"{agent}, session {(debrief.session or '')[:8]}" if mark.own else None,
+        f"{agent}, session {short_name(debrief.session)}" if mark.own else None,
         date_and_time(time) if time else None,
         f"record {mark.seq}",
         "accepted" if part.accepted else f"declared: {part.review.why}" if part.review else None,

@@ -1,4 +1,4 @@
-"""Code lenses: Accept, Revert and Diff above each hunk, and a summary on each changed file."""
+"""Code lenses: Accept, Revert, Diff and the reason above each hunk, and a summary on each file."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -10,8 +10,12 @@ from nightledger.ledger.records import UNCLAIMED, Origin
 from nightledger.lsp.core import FOLDER_CHANGED, DocumentPlace, LedgerServer
 from nightledger.lsp.hunks import hunk_command, is_deletion, placed_hunks
 from nightledger.lsp.positions import TOP
+from nightledger.lsp.wording import EditorWords, shortened
+from nightledger.report.document import plain
+from nightledger.report.findings import message
 from nightledger.review.hunks import ReviewHunk
 
+_REASON_CHARS = 140
 _LABELS: dict[str, str] = {Origin.EDIT: "claimed", Origin.VCS: "from git"}
 
 
@@ -65,6 +69,9 @@ def _of_hunk(place: DocumentPlace, hunk: ReviewHunk, line: int) -> Iterator[type
         yield hunk_command(place, title, "revertHunk", hunk)
     if hunk.change:
         yield place.command("Diff", "showDiff", session=hunk.first.session, line=line)
+    # A person who goes by keyboard sees no hover, and must know what the decision is about.
+    reasons = " ".join(plain(message(finding, EditorWords())) for finding in hunk.findings)
+    yield place.command(shortened(reasons, _REASON_CHARS), "debrief", path=None)
 
 
 def _title(change: FileChange) -> str:

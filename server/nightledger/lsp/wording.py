@@ -3,7 +3,7 @@
 import re
 
 from nightledger.report.catalogue import Catalogue
-from nightledger.report.document import Span
+from nightledger.report.document import Span, printable
 
 # The first that fits a command's arguments counts. A command that is not here needs a terminal.
 _ACTIONS = {
@@ -51,6 +51,12 @@ def for_editor(text: str) -> str:
         return f"`{found[2]}`" if found[2] else _action(found[1]) or found[0]
 
     return _CODE_OR_FLAG.sub(replaced, _FORCE.sub("", text))
+
+
+def shortened(text: str, chars: int) -> str:
+    """For a title, which has one line."""
+    text = printable(text)
+    return text if len(text) <= chars else f"{text[: chars - 1]}…"
 
 
 def _action(code: str) -> str | None:

@@ -131,6 +131,11 @@ def find_hunk(
     return next((hunk for hunk in alike if hunk.lines == (start + shift, end + shift)), None)
 
 
+def of_its_cause(hunks: Sequence[ReviewHunk], hunk: ReviewHunk) -> list[ReviewHunk]:
+    """Those of the hunks that the report lists in one entry with this one."""
+    return [it for it in hunks if it.entry is hunk.entry]
+
+
 def content_of(entry: Entry | None, read: Callable[[str], bytes | None]) -> bytes | None:
     """Empty where there is no file, and None where its content is not stored."""
     if entry is None:

@@ -8,6 +8,7 @@ import type { Installer } from "../server/install";
 import { installedProgram } from "../server/locate";
 import type { Server, State } from "../server/server";
 import { reasonOf } from "../text";
+import { projectsAmong } from "./folders";
 
 export async function installServer(installer: Installer, server: Server): Promise<void> {
   const cancelling = new AbortController();
@@ -63,7 +64,7 @@ export function firstRunOffers(
       explainAbsence(state);
     }
     if (state.kind !== "running") return;
-    for (const { folder, setUp } of state.status.folders) {
+    for (const { folder, setUp } of projectsAmong(state.status.folders)) {
       if (isFirstTime(context.workspaceState, folder) && !setUp) offerSetUp(folder);
     }
     if (!hasStarted && server.program === installedProgram()) {

@@ -4,7 +4,7 @@ import * as vscode from "vscode";
 import { ask, tell, withProgress } from "../messages";
 import type { Checkpoint, Options, Rollback } from "../protocol";
 import type { Server } from "../server/server";
-import { count, inert, when } from "../text";
+import { count, inert, shortName, when } from "../text";
 import type { InFolder } from "./folders";
 
 const PREVIEW = vscode.Uri.parse("nightledger-rollback:/Rollback preview.diff");
@@ -81,10 +81,24 @@ export class Rollbacks implements vscode.Disposable {
 
   private async pickPoint({ folder, session }: InFolder): Promise<Options | undefined> {
     const { checkpoints } = await this.server.call("checkpoints", { folder, session });
-    const restorable = checkpoints.filter((point) => point.restorable).reverse();
+    // Each reverted hunk leaves such a point, and after a review they would hide all others.
+    const lastRollback = checkpoints.filter(isBeforeRollback).at(-1);
+    const restorable = checkpoints
+      .filter((point) => point.restorable && (point === lastRollback || !isBeforeRollback(point)))
+      .reverse();
     const { session: id } = await this.server.call("rollback", { folder, session, apply: false });
-    const whose = `session ${inert(id?.slice(0, 8) ?? "")}`;
+    const whose = `session ${shortName(id)}`;
     const turns = restorable.filter((point) => point.turn && point.session === id);
+    const starts = restorable.filter((point) => point.label === "session start");
+    const others = starts.filter((point) => point.session !== id);
+    const another: Point = {
+      label: "$(arrow-swap) Another session…",
+      further: async () => {
+        const session = (await pick(others.map(sessionOf)))?.options?.session;
+        const chosen = session && (await this.pickPoint({ folder, session }));
+        return chosen ? { session, ...chosen } : undefined;
+      },
+    };
     const points: Point[] = [
       { label: "$(discard) The whole session", description: `all that ${whose} did`, options: {} },
       {
@@ -104,6 +118,7 @@ export class Rollbacks implements vscode.Disposable {
           return chosen && { ...chosen.options, session: undefined, allSessions: true };
         },
       },
+      ...(others.length ? [another] : []),
       { label: "back to a checkpoint", kind: vscode.QuickPickItemKind.Separator },
       ...restorable.map(pointOf),
     ];
@@ -122,9 +137,8 @@ export class Rollbacks implements vscode.Disposable {
     this.changed.fire(PREVIEW);
     await vscode.window.showTextDocument(PREVIEW, { preview: false });
     const verb = proposal.options.undo ? "Restore" : "Roll Back";
-    const clash = conflicts.length
-      ? ` Mind the ${count(conflicts.length, "conflict")} at the top.`
-      : "";
+    const notes = conflicts.length + proposal.plan.unsure.length;
+    const clash = notes ? ` Mind the ${count(notes, "note")} at the top.` : "";
     const question = `${preface}This changes ${count(files.length, "file")} as shown.${clash}`;
     // Not a dialog, which would keep the person from scrolling through the diff.
     void ask("warning", question, verb, "Cancel").then(async (answer) => {
@@ -168,17 +182,32 @@ async function pickTurns(ends: Checkpoint[]): Promise<Options | undefined> {
 function pointOf({ seq, time, label, session, turn }: Checkpoint): Point {
   return {
     label: `$(bookmark) ${turn ? `end of turn ${turn}` : inert(label)}`,
-    description: [when(time), `#${seq}`, session && `session ${inert(session.slice(0, 8))}`]
+    description: [when(time), `#${seq}`, session && `session ${shortName(session)}`]
       .filter(Boolean)
       .join(" · "),
     options: { seq },
   };
 }
 
-function previewOf({ conflicts, kept, left_alone, diff }: Rollback): string {
+function sessionOf({ session, time }: Checkpoint): Point {
+  return {
+    label: `session ${shortName(session)}`,
+    description: `began ${when(time)}`,
+    options: { session: session ?? undefined },
+  };
+}
+
+function isBeforeRollback({ label }: Checkpoint): boolean {
+  return label === "before rollback";
+}
+
+function previewOf({ conflicts, kept, left_alone, unsure, diff }: Rollback): string {
   const why = new Map(kept.map(({ path, message }) => [path, message]));
   const notes = [
     ...conflicts.map(({ path, message }) => `Conflict in ${JSON.stringify(path)}: ${message}`),
+    ...unsure.map(
+      ({ path, message }) => `May hold your work too: ${JSON.stringify(path)}: ${message}`,
+    ),
     ...left_alone.map(
       (path) => `Left alone: ${JSON.stringify(path)}: ${why.get(path) ?? "it is not stored"}`,
     ),

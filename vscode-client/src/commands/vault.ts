@@ -4,6 +4,7 @@ import * as vscode from "vscode";
 import { tell } from "../messages";
 import type { Options } from "../protocol";
 import type { Server } from "../server/server";
+import { shortName } from "../text";
 import type { InFolder } from "./folders";
 
 const SCHEME = "nightledger-chat";
@@ -40,7 +41,7 @@ export class Vault implements vscode.Disposable {
     }
     if (chat.locked) return;
     this.passphrase = passphrase;
-    const path = `/Conversation ${chat.session.slice(0, 8)}.md`;
+    const path = `/Conversation ${shortName(chat.session)}.md`;
     const uri = vscode.Uri.from({ scheme: SCHEME, path, query: chat.session });
     this.texts.set(uri.query, chat.markdown);
     this.textChanged.fire(uri);

@@ -4,11 +4,11 @@ import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
 import type { Hunk, Options, Step } from "../protocol";
 import { errorData, type Server } from "../server/server";
-import { count, reasonOf } from "../text";
+import { count, reasonOf, toReview, wrapped } from "../text";
 import { activeUri, fileOf, showChange } from "../views/diffs";
 import { VERSION_SCHEME, versionOf, versionUri } from "../views/versions";
 import type { Viewed } from "../views/viewed";
-import { inFolder } from "./folders";
+import { inFolder, worstFirst } from "./folders";
 
 type Move = "acceptHunk" | "revertHunk" | "undoDecision" | "nextHunk";
 
@@ -16,6 +16,8 @@ const RELOAD_MS = 1500;
 
 export class Walk {
   private folder?: string;
+  /** The project of each decision that was not undone, the latest last. */
+  private readonly decidedIn: string[] = [];
 
   constructor(
     private readonly server: Server,
@@ -31,8 +33,12 @@ export class Walk {
     const writes = name === "revertHunk" || name === "undoDecision";
     const document = vscode.window.activeTextEditor?.document;
     const version = document?.version;
-    const step = await this.insisting(name, options);
+    let step = await this.insisting(name, options);
     if (!step) return;
+    if (name === "undoDecision") this.decidedIn.pop();
+    else if (name !== "nextHunk") this.decidedIn.push(options.folder);
+    const further = !step.hunk && !stay && this.waiting();
+    if (further) step = await this.server.call("nextHunk", { folder: further });
     const left = step.left ? `${count(step.left, "change")} left to review` : "All reviewed";
     vscode.window.setStatusBarMessage(`$(checklist) ${left}`, 5000);
     if (stay) return;
@@ -57,10 +63,12 @@ export class Walk {
     { asDiff = true, line: given }: { asDiff?: boolean; line?: number | null } = {},
   ): Promise<void> {
     const { folder, change, id, lines, canAccept, canRevert, isDeletion } = hunk;
-    const acts = { id, lines, canAccept, canRevert, isDeletion };
+    const reason = change ? hunk.messages.join(" ") : undefined;
+    const acts = { id, lines, canAccept, canRevert, isDeletion, reason };
     this.folder = folder;
     if (!change) {
-      const text = `${[hunk.path, ...hunk.messages, hunk.advice].filter(Boolean).join("\n\n")}\n`;
+      const told = [hunk.path ?? "", ...hunk.messages, hunk.advice].filter(Boolean);
+      const text = `${told.map(wrapped).join("\n\n")}\n`;
       await open(versionUri(`${hunk.codes[0] ?? ""}.txt`, { folder, text, hunk: acts }));
       return;
     }
@@ -75,9 +83,14 @@ export class Walk {
     } else await showChange(folder, change, { line, hunk: acts });
   }
 
+  /** The worst of the projects that have something to review. */
+  private waiting(): string | undefined {
+    return worstFirst(this.server.status).find((it) => toReview(it))?.folder;
+  }
+
   private here(name: Move): Options {
     const uri = activeUri();
-    if (name === "undoDecision") return { folder: this.folder };
+    if (name === "undoDecision") return { folder: this.decidedIn.at(-1) ?? this.folder };
     if (uri?.scheme === VERSION_SCHEME) {
       const { folder, hunk } = versionOf(uri);
       if (hunk || name === "nextHunk") return { folder, hunk: hunk?.id };
@@ -93,7 +106,7 @@ export class Walk {
       );
       return { folder, path: uri.fsPath, line: (editor?.selection.active.line ?? 0) + 1 };
     }
-    if (name === "nextHunk") return { folder: this.folder };
+    if (name === "nextHunk") return { folder: this.folder ?? this.waiting() };
     throw new Error("There is no finding here. “Next Finding” goes to one.");
   }
 

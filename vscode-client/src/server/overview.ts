@@ -2,6 +2,7 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
+import { projectsAmong, worstFirst } from "../commands/folders";
 import type { Folder, Hunk, Review } from "../protocol";
 import { reasonOf } from "../text";
 import type { Server } from "./server";
@@ -30,6 +31,13 @@ export class Overview {
     return hunks?.find((hunk) => hunk.id === id);
   }
 
+  private async fetchFolders(): Promise<Folder[]> {
+    const { folders } = await this.server.call("overview");
+    const order = worstFirst(this.server.status).map(({ folder }) => folder);
+    const rank = ({ folder }: Folder) => order.indexOf(folder);
+    return projectsAmong(folders).sort((a, b) => rank(a) - rank(b));
+  }
+
   private async refresh(): Promise<void> {
     this.isStale = true;
     if (this.isFetching) return;
@@ -37,7 +45,7 @@ export class Overview {
     while (this.isStale) {
       this.isStale = false;
       try {
-        const folders = this.server.status ? (await this.server.call("overview")).folders : [];
+        const folders = this.server.status ? await this.fetchFolders() : [];
         const reviews = new Map<string, Review>();
         for (const { folder } of folders.filter(({ setUp }) => setUp)) {
           reviews.set(folder, await this.server.call("review", { folder }));

@@ -84,14 +84,6 @@ function runningLook(status: Status): Look {
   return { ...look, text: `$(record) Nightledger: recording, ${status.text}` };
 }
 
-/** The project that the item's colour and count are most about. */
-export function worstFolder(status?: Status): string | undefined {
-  const weight = (it: Health) =>
-    isDamaged(it.chain) ? Infinity : (it.recording && !it.recorderDied ? 0 : 1e6) + toReview(it);
-  const folders = status?.folders.filter(({ setUp }) => setUp) ?? [];
-  return folders.sort((a, b) => weight(b) - weight(a) || 0)[0]?.folder;
-}
-
 function tooltipOf({ folders }: Status): string {
   const parts = folders
     .filter((folder) => folder.setUp)

@@ -1,8 +1,9 @@
 /** Stored versions of files, as read-only files, so that the editor's own viewers show them. */
 
 import * as vscode from "vscode";
-import type { Hunk } from "../protocol";
+import type { Hunk, Options } from "../protocol";
 import type { Server } from "../server/server";
+import { inert } from "../text";
 
 export const VERSION_SCHEME = "nightledger-version";
 // Their viewers cannot load a URI that has a query, so the path has to say which version it is.
@@ -13,7 +14,9 @@ export interface Version {
   folder: string;
   blob?: string;
   text?: string;
-  hunk?: Pick<Hunk, "id" | "lines" | "canAccept" | "canRevert" | "isDeletion">;
+  hunk?: Pick<Hunk, "id" | "lines" | "canAccept" | "canRevert" | "isDeletion"> & {
+    reason?: string;
+  };
 }
 
 export function versionUri(path: string, version: Version): vscode.Uri {
@@ -66,15 +69,16 @@ export function versions(server: Server): vscode.Disposable {
 function lensesOf({ folder, hunk }: Version): vscode.CodeLens[] {
   if (!hunk) return [];
   const line = (hunk.lines?.[0] ?? 1) - 1;
-  const lens = (title: string, name: string) =>
+  const lens = (title: string, name: string, options: Options = { folder, hunk: hunk.id }) =>
     new vscode.CodeLens(new vscode.Range(line, 0, line, 0), {
       title,
       command: `nightledger.${name}`,
-      arguments: [{ folder, hunk: hunk.id }],
+      arguments: [options],
     });
   const [keep, back] = hunk.isDeletion ? ["Accept the deletion", "Restore"] : ["Accept", "Revert"];
   return [
     ...(hunk.canAccept ? [lens(keep, "acceptHunk")] : []),
     ...(hunk.canRevert ? [lens(back, "revertHunk")] : []),
+    ...(hunk.reason ? [lens(inert(hunk.reason), "debrief", { folder })] : []),
   ];
 }

@@ -41,13 +41,13 @@ async def rollback(
     is_possible = result["files"] and (request.force or not result["conflicts"])
     if apply is None and is_possible:
         action = "Undo the rollback" if request.undo else "Roll back"
-        question = f"This changes {_named(result['files'])}.{_kept(result)} {action}?"
+        question = f"This changes {_named(result['files'])}.{_caveats(result)} {action}?"
         if not await call.confirm(question, action):
             return result
         if (await _run(call, request))["diff"] != result["diff"]:
             raise RefusedError("The files changed after the preview. Look at a new one.")
         result = await _apply(call, request, offer_force=True)
-    call.say(_summary(result, request) + _kept(result), warn=bool(result["conflicts"]))
+    call.say(_summary(result, request) + _caveats(result), warn=bool(result["conflicts"]))
     return result
 
 
@@ -118,9 +118,13 @@ def _summary(result: Json, request: rolling.RollbackRequest) -> str:
     return "There is nothing to roll back."
 
 
-def _kept(result: Json) -> str:
-    kept = result["kept"]
-    return f" It leaves {_named(kept)} as it is: {kept[0]['message']}." if kept else ""
+def _caveats(result: Json) -> str:
+    kept, unsure, told = result["kept"], result["unsure"], ""
+    if kept:
+        told += f" It leaves {_named(kept)} as it is: {kept[0]['message']}."
+    if unsure:
+        told += f" Check {_named(unsure)}, which may hold your work too: {unsure[0]['message']}."
+    return told
 
 
 def _named(files: list[Json]) -> str:

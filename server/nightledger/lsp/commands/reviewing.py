@@ -6,6 +6,7 @@ from nightledger.audit.findings import Finding
 from nightledger.errors import NightledgerError
 from nightledger.lsp.commands.call import CommandCall
 from nightledger.lsp.commands.options import LinesOption, Numbers, One, Strings, Text
+from nightledger.names import short_name
 from nightledger.report.as_json import Json
 from nightledger.review import accepting, originals, settings_edits
 from nightledger.review.accept_views import review_json
@@ -28,7 +29,8 @@ async def accept(
         raise NightledgerError("Say what to accept: some paths, `seq`, or else `all`.")
     if not (paths or seqs or all or lines or session):
         session = await call.folder.work(lambda store: store.find_session(None))
-        question = f"This accepts all that session {session[:8]} did. Mark it as reviewed?"
+        name = short_name(session)
+        question = f"This accepts all that session {name} did. Mark it as reviewed?"
         if not await call.confirm(question, "Mark as reviewed"):
             return review_json([], call.words)
     if lines and len(paths) != 1:

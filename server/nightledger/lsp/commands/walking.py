@@ -18,7 +18,7 @@ from nightledger.report.document import Document, plain
 from nightledger.report.entries import ReportEntry, entry_advice, entry_messages, whereabouts
 from nightledger.review.accepting import undo_accept
 from nightledger.review.hunk_text import hunk_document, line_counts
-from nightledger.review.hunks import ReviewHunk, find_hunk
+from nightledger.review.hunks import ReviewHunk, find_hunk, of_its_cause
 from nightledger.review.night import Night, night_of
 from nightledger.review.originals import night_changes
 from nightledger.store.store import Store
@@ -87,9 +87,14 @@ async def next_hunk(
 
 
 async def accept_hunk(
-    call: CommandCall, *, hunk: Strings = (), path: One | None = None, line: int = 1
+    call: CommandCall,
+    *,
+    hunk: Strings = (),
+    path: One | None = None,
+    line: int = 1,
+    cause: bool = False,
 ) -> Json:
-    folder, chosen = call.folder, _chosen(call, hunk, path, line)
+    folder, chosen = call.folder, _chosen(call, hunk, path, line, cause)
     later = _after(call, chosen[-1])
     await folder.work(lambda store: folder.decisions.accept(store, *chosen))
     return await _move_on(call, later)
@@ -101,9 +106,10 @@ async def revert_hunk(
     hunk: Strings = (),
     path: One | None = None,
     line: int = 1,
+    cause: bool = False,
     force: bool = False,
 ) -> Json:
-    folder, chosen = call.folder, _chosen(call, hunk, path, line)
+    folder, chosen = call.folder, _chosen(call, hunk, path, line, cause)
     later = _after(call, chosen[-1])
     _require_saved(call, chosen)
     await _insisting(call, force, lambda it, on: folder.decisions.revert(it, *chosen, force=on))
@@ -159,7 +165,14 @@ def _at(call: CommandCall, name: str | None, line: int) -> ReviewHunk | None:
     )
 
 
-def _chosen(call: CommandCall, ids: Strings, path: str | None, line: int) -> list[ReviewHunk]:
+def _chosen(
+    call: CommandCall, ids: Strings, path: str | None, line: int, whole_cause: bool
+) -> list[ReviewHunk]:
+    hunks = _meant(call, ids, path, line)
+    return of_its_cause(call.folder.hunks, hunks[0]) if whole_cause else hunks
+
+
+def _meant(call: CommandCall, ids: Strings, path: str | None, line: int) -> list[ReviewHunk]:
     """Those that are named, else the one at that line, else the one that was shown last."""
     folder = call.folder
     if path and not ids and not path_or_uri(path).is_relative_to(folder.project.folder):

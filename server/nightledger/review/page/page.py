@@ -5,6 +5,7 @@ import functools
 import hashlib
 from collections.abc import Callable, Sequence
 from importlib import resources
+from pathlib import PurePath
 from typing import NamedTuple
 
 import jinja2
@@ -16,6 +17,8 @@ from nightledger.report.entries import ReportEntry, entry_advice, entry_messages
 from nightledger.report.findings import chain_line, place, verdict_line
 from nightledger.report.notices import settings_notice
 from nightledger.review.debrief import Debrief
+from nightledger.review.document import by_session
+from nightledger.review.excerpts import excerpt
 from nightledger.review.night import Night
 from nightledger.review.page.axis import Axis, time_axis
 from nightledger.review.page.files import ContentReader, Differ, Group, file_groups
@@ -25,6 +28,7 @@ from nightledger.review.session_lines import session_item
 _MAX_ENTRIES = 60
 _MAX_PLACES = 6
 _MAX_MESSAGES = 5
+_EXCERPT_LINES = 3
 
 
 class PageHunk(NamedTuple):
@@ -36,11 +40,13 @@ class PageHunk(NamedTuple):
 
 
 class _Card(NamedTuple):
-    """`places` has some of the entry's paths, each with its label."""
+    """`places` has some of the entry's paths, each with its label. An editor has `hunks`."""
 
     entry: ReportEntry
     places: list[tuple[str, str]]
     messages: list[Line]
+    advice: Line
+    excerpt: list[str]
     hunks: Sequence[PageHunk]
 
 
@@ -80,15 +86,24 @@ def to_html(
         for group in session.groups
         for file in group.files
     }
-    cards = [
-        _Card(it, _places(it), entry_messages(it, words, _MAX_MESSAGES), hunks(it) if hunks else ())
-        for it in night.entries[:_MAX_ENTRIES]
-    ]
+
+    def card(entry: ReportEntry) -> _Card:
+        return _Card(
+            entry,
+            _places(entry),
+            entry_messages(entry, words, _MAX_MESSAGES),
+            entry_advice(entry, words, night.name_of(entry.first.session)),
+            [] if hunks else excerpt(night, entry, read, _EXCERPT_LINES),
+            hunks(entry) if hunks else (),
+        )
+
     return _template().render(
         words=words,
         night=night,
+        project=PurePath(night.root).name,
         sessions=sessions,
-        cards=cards,
+        overview=[session_item(it, words, read, lambda *_: None) for it in by_session(night)],
+        cards=[*map(card, night.entries[:_MAX_ENTRIES])],
         anchors=anchors,
         style=_inline("page.css"),
         script=_inline("follow.js") if hunks else None,
@@ -119,7 +134,7 @@ def _template() -> jinja2.Template:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    helpers = (chain_line, date_and_time, entry_advice, settings_notice, verdict_line, whereabouts)
+    helpers = (chain_line, date_and_time, settings_notice, verdict_line, whereabouts)
     return environment.get_template("page.html", globals={f.__name__: f for f in helpers})
 
 

@@ -71,10 +71,12 @@ function M.execute(command, options)
       end)
     elseif failure then
       vim.notify('Nightledger: ' .. failure.message, vim.log.levels.ERROR)
-    elseif type(result) == 'table' and type(result.line) == 'number' then
-      vim.api.nvim_echo({ { ('Nightledger: %d left'):format(result.left) } }, false, {})
+    elseif type(result) == 'table' and type(result.hunk) == 'table' then
+      local told = ('Nightledger: %d left. %s'):format(result.left, result.hunk.messages[1])
+      -- A longer line would wait for Enter.
+      vim.api.nvim_echo({ { vim.fn.strcharpart(told, 0, vim.v.echospace) } }, false, {})
       -- The hover has the lines as they were, and the call that changed them.
-      vim.lsp.buf.hover({ focus = false, silent = true })
+      if type(result.line) == 'number' then vim.lsp.buf.hover({ focus = false, silent = true }) end
     end
   end)
 end

@@ -35,7 +35,8 @@ local SERVER_NAMES = {
   undo = 'undoDecision',
 }
 local AT_THE_CURSOR = { 'accept-hunk', 'next', 'previous', 'revert-hunk' }
-local SWITCHES = { 'all', 'all-sessions', 'apply', 'force', 'shared', 'unclaimed', 'undo', 'verify' }
+local SWITCHES =
+  { 'all', 'all-sessions', 'apply', 'cause', 'force', 'shared', 'unclaimed', 'undo', 'verify' }
 local LISTS = { 'agent', 'only', 'path', 'scope' }
 
 local function complain(text) vim.notify('Nightledger: ' .. text, vim.log.levels.ERROR) end

@@ -1,31 +1,25 @@
-"""A night of three sessions, reviewed to its end in a real VS Code, by keyboard and by mouse."""
+"""A night of three sessions, reviewed to its end by keyboard and by mouse. See test_vscode.py."""
 
 import base64
 
-import pytest
-
 from tests.harness.project import APP, Project
-from tests.harness.vscode import LENS, ROW, STATUS, TAB, VSCode
+from tests.harness.vscode import AUTO_SAVE_MS, LENS, ROW, STATUS, TAB, VSCode
 from tests.harness.waiting import wait_until
 
 FILE = "src/app.py"
 FILE_ROW = f"{ROW}:has([role=checkbox])"
 NEXT, PREVIOUS, ACCEPT, REVERT, UNDO = (f"Shift+Alt+{key}" for key in "NPYXZ")
 GIF = base64.b64decode("R0lGODlhAQABAIAAAP8AAAAAACwAAAAAAQABAAACAkQBADs=")
-GENERATED = 32
+GENERATED = 13
 
 
-@pytest.mark.flaky(reruns=1)
-@pytest.mark.timeout(600)
-def test_a_night_is_reviewed_to_its_end(project, tmp_path_factory):
+def a_night_is_reviewed_to_its_end(editor: VSCode, project: Project):
     play_the_night(project)
-    settings = {"git.enabled": True, "security.workspace.trust.enabled": False}
-    with VSCode(project, tmp_path_factory.mktemp("vscode"), settings) as editor:
-        the_view_lists_causes_and_opens_all_changes(editor)
-        hunks_are_settled_by_key_and_by_lens(editor, project)
-        each_kind_of_change_is_shown_and_settled(editor, project)
-        the_page_acts_and_the_view_comes_to_its_end(editor, project)
-        what_the_person_does_in_mid_turn_is_theirs(editor, project)
+    the_view_lists_causes_and_opens_all_changes(editor)
+    hunks_are_settled_by_key_and_by_lens(editor, project)
+    each_kind_of_change_is_shown_and_settled(editor, project)
+    the_page_acts_and_the_view_comes_to_its_end(editor, project)
+    what_the_person_does_in_mid_turn_is_theirs(editor, project)
 
 
 def play_the_night(project: Project):
@@ -49,9 +43,7 @@ def play_the_night(project: Project):
 
 def the_view_lists_causes_and_opens_all_changes(editor: VSCode):
     editor.sees(STATUS, f"{GENERATED + 5} findings")
-    editor.click('.activitybar [aria-label^="Nightledger"]')
-    for pane in ("Rules", "Sessions"):
-        editor.click(f'.pane-header .title:text-is("{pane}")')
+    editor.toggle("Sessions")
     assert f"{GENERATED} files" in editor.sees(ROW, "for n in")
     assert "+3 −3" in editor.sees(FILE_ROW, "app.py")
     editor.command("Nightledger: Open All the Night's Changes")
@@ -62,7 +54,7 @@ def the_view_lists_causes_and_opens_all_changes(editor: VSCode):
 
 def hunks_are_settled_by_key_and_by_lens(editor: VSCode, project: Project):
     editor.click(FILE_ROW, "app.py")
-    editor.sees(LENS, "Revert")
+    editor.sees(LENS, "Changed by `sed")
     editor.sees(f'{ROW}:has-text("app.py") [role=checkbox][aria-checked=true]')
     editor.open(FILE, 2)
     editor.command("Show or Focus Hover")
@@ -110,11 +102,12 @@ def the_page_acts_and_the_view_comes_to_its_end(editor: VSCode, project: Project
     editor.sees("page:h1", "Clean")
     editor.sees(ROW, "All reviewed")
     assert project.debrief()["verdict"] == "clean"
-    editor.do("reload")
-    editor.sees(ROW, "All reviewed")
-    editor.sees(ROW, " of ")
-    assert "files: 0 of" not in editor.sees(ROW, "All reviewed")
     editor.command("View: Close All Editors")
+    ticks, [server] = editor.sees(ROW, "All reviewed"), editor.servers()
+    editor.command("Developer: Restart Extension Host")
+    wait_until(lambda: editor.servers() not in ([], [server]), "the extension to start again")
+    editor.sees(STATUS, "recording, clean")
+    assert editor.sees(ROW, "All reviewed") == ticks and "files: 0 of" not in ticks
 
 
 def what_the_person_does_in_mid_turn_is_theirs(editor: VSCode, project: Project):
@@ -133,7 +126,7 @@ def what_the_person_does_in_mid_turn_is_theirs(editor: VSCode, project: Project)
     editor.open("src/old.py")
     for number in range(5):
         editor.do("type", f"line{number} = {number}\n")
-        editor.do("pause", "1000")
+        editor.do("pause", str(AUTO_SAVE_MS))
     wait_until(lambda: "line4 = 4\n" in project.read("src/old.py"), "the last save")
     editor.command("File: Reveal Active File in Explorer View")
     editor.click(".explorer-item", "old.py")
