@@ -559,7 +559,7 @@ rules:
   - id: slack-token
     detect:
       regex: '(?:xoxe\.)?xox[abeoprs]-\d[\w#-]{16,}|xapp-\d-[\w-]{10,}'
-      unless: '(?i:x{8})|#|-(?:[a-z]+|[A-Z]+)$'
+      unless: '(?i:x{8})|#|-(?:[a-z]+|[A-Z]+|(?:[A-Z][a-z]{2,})+)$'
     action: redact
     severity: high
   - id: slack-webhook
@@ -775,6 +775,7 @@ rules:
   - id: named-secret
     detect:
       regex: '(?i)[\w-]*(?:secret|token|passw(?:or)?d|passphrase|[_.-]pass|[_.-]pwd|[_.-]auth|[_.-]pat|cred(?:ential)?s?|(?:api|app|access|account|admin|auth|client|consumer|encryption|license|master|preshared|private|secret|service|signing|subscription|unseal)[_. -]?key|(?-i:[A-Z]_KEY)|[?&]key)(?:[_. -]?(?:value|string|base|prod|live|v?\d{1,3}))?(?:\\?["'']?\]?(?::? ?(?:str|string))?[ \t]{0,20}(?:[:?.]*=>?|:)[ \t]{0,3}\\?["''`]?|["''], ?["'']|["'']?(?:,| \{)?\s{1,20}["'']?(?:value|default)["'']? ?[=:] ?["'']?|>\s{0,20})(?P<secret>[\w+/~.=-]{14,}(?::[\w-]{8,})?)\(?'
+      # Samples, calls, public or passing values, addresses and attributes.
       unless: '(?i)x{8}|\.\.|\($|example|sample|dummy|fake|mock|s3cr[e3]t|t0k[e3]n|insecure|public|pub_?key|publishable|[cx]srf|authenticity|requestverif|(?:page|next|continuation|sync|cache|idempotency|site|primary|foreign|partition)[_-]?(?:token|key)|[=:"'' ](?:pk[._]|0x(?:[0-9a-f]{40}|\w{0,31})$|sha\d+[:-]|arn:)|[=:] *\w+\.[\w.]*(?:key|token|secret)'
       random: true
     action: redact
