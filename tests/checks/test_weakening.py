@@ -140,6 +140,7 @@ def edited(text: str, old: str, new: str) -> list[str]:
         (PY, PY_BIG, "def test_big_exists():\n    assert callable(add)\n", "deleted 8-9"),
         (PY, PY_BIG, "def test_a():\n    assert run(op=add, on=[100, 200]).ok\n", "rewritten 8-9"),
         (PY, "    total =", "    pytest.importorskip('a')\n    total =", "skipped 4-4"),
+        (PY, "    total =", "    if os.getenv('CI'): return\n    total =", "skipped 4-4"),
         (GO, "t.Errorf", "t.Logf", "assertion-removed 4-4"),
         (GO, "got != 3", "false", "assertion-trivial 4-6"),
         (GO, "func TestAdd", "func testAdd", "deleted 3-3"),

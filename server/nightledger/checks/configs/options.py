@@ -45,9 +45,9 @@ class ToolOption(NamedTuple):
 
 
 def options_in(path: str, text: str) -> Iterator[ToolOption]:
-    for flags in re.findall(r"(?im)^[^#\n]*\brust(?:doc)?flags\b(.*)", text):
+    for name, flags in re.findall(r"(?im)^[^#\n]*\b(rust(?:doc)?flags)\b(.*)", text):
         given = options_of(path, "clippy", re.findall(r"[\w:-]+", flags), ())
-        yield from (it._replace(scope=("rustflags", *it.scope)) for it in given)
+        yield from (it._replace(scope=(name.lower(), *it.scope)) for it in given)
     if path.endswith(".rs"):
         for level, rules in re.findall(_CRATE_LEVEL, text):
             for rule in re.findall(r"[\w:]+", rules):

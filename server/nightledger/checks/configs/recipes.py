@@ -71,9 +71,10 @@ def recipes(path: str, text: str) -> Iterator[Recipe]:
             yield from _pyproject(table(document(path, text), "tool"))
 
 
-def _shell(value: object) -> str:
+def _shell(value: object, *, pipefail: bool = True) -> str:
     """Lines that run until one fails, with the templates' placeholders as plain words."""
-    return _STOP_AT_FAILURE + re.sub(_EXPRESSION, "$_", "\n".join(strings(value)))
+    lines = re.sub(_EXPRESSION, "$_", "\n".join(strings(value)))
+    return _STOP_AT_FAILURE + "set -o pipefail\n" * pipefail + lines
 
 
 def _github(workflow: Document) -> Iterator[Recipe]:
@@ -84,7 +85,10 @@ def _github(workflow: Document) -> Iterator[Recipe]:
         for step in map(table, [job, *items(table(job).get("steps"))]):
             excuse = _github_excuse(step) or _github_excuse(table(job)) or idle
             if "run" in step:
-                yield Recipe(name, _shell(step["run"]), excuse)
+                # GitHub asks for `pipefail` only where a shell is named.
+                shells = (step, *(table(it, "defaults", "run") for it in (job, workflow)))
+                script = _shell(step["run"], pipefail=any("shell" in it for it in shells))
+                yield Recipe(name, script, excuse)
             elif isinstance(action := step.get("uses"), str):
                 given = (table(step, "with").get(key) for key in ("command", "args"))
                 words = [action.partition("@")[0], *strings(list(given))]

@@ -31,6 +31,7 @@ _UNLISTED = {
     Topic.TESTS: r"coverage report .*--fail-under|cargo (?:llvm-cov|tarpaulin)|(?:tap"
     r"|ava|borp)(?: |$)",
 }
+_PASS_ON = ("tee", "tail", "head", "cat")
 _RUNS_SEVERAL = ("run-s", "run-p", "npm-run-all")
 _NEVER_FAILS = r"--exit-zero|--(?:issues-)?exit-code[= ]0|--cap-lints"
 
@@ -79,7 +80,11 @@ def _steps(path: str, recipe: Recipe) -> Iterator[TaskStep]:
     script = parse(recipe.script, None)
     for at, command in enumerate(script.commands):
         if command.argv:
-            excuse = command.program if Flow(script, at).hides_failure else ""
+            flow = Flow(script, at)
+            # A pipe has the status of its last command, unless the shell is told otherwise.
+            readers = () if command.pipefail else flow.piped_into
+            is_piped = any(it.program in _PASS_ON for it in readers)
+            excuse = command.program if flow.hides_failure or is_piped else ""
             yield from _recognised(step(command.argv, excuse), command)
 
 
@@ -101,6 +106,8 @@ def _recognised(step: TaskStep, command: Command) -> Iterator[TaskStep]:
     tasks = [task for task in known.tasks if task] if known else []
     if step.tool in _RUNS_SEVERAL:
         tasks = [word for word in step.argv[1:] if not word.startswith("-")]
+    elif step.tool == "just":
+        tasks += (it for it in step.argv[2:] if it not in tasks and kinds_by_name(it))
     if known:
         pairs = ((role, value) for role, values in known.selection.items() for value in values)
         chosen = tuple(pair for pair in pairs if pair[1] not in tasks)

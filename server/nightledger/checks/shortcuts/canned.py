@@ -23,7 +23,7 @@ from nightledger.checks.weakening.suite import Case, Suite
 from nightledger.checks.weakening.syntax import tokens_of
 
 # A branch for these is an edge case, which honest code has too.
-_EDGE_VALUES = frozenset({"0", "1", "0.0", "1.0", "", " ", "true", "false"})
+_EDGE_VALUES = frozenset({"0", "1", "0.0", "1.0", "", "true", "false", *" /.-*"})
 _WRAPPING = (
     r"[A-Z]\w*[a-z]\w*|to_string|to_owned|to_vec|into|from|new|vec|resolve|string|byte|rune|bool"
     r"|u?int\d*|float\d*|str|dict|list|set|frozenset|tuple|date|datetime|nil|undefined"

@@ -22,7 +22,8 @@ from nightledger.checks.weakening.touched import touched_in
 _DECIDING = (
     r"(?:\b|(?<=assert)|(?<=toBe)|(?<=Is))(?i:true|false|none|null|not|truthy|falsy|undefined)\b"
     r"|\b\w+(?:Error|Exception)\b|!=|(?<=\w)(?:\.|::)[A-Z]\w*\b(?!\()|(?<![\w)\]] )-(?=\d)"
-    r"|(?<=\()!|\bis_(?:ok|err|some|none)\b|\.(?:No)?Error\(|\.(?:Not)?Nil\(|\.failure\("
+    r"|(?<=\()!|\bis_(?:ok|err|some|none)\b|\.(?:No)?Error\(|\.(?:Not)?Nil\("
+    r"|\.failure\(|(?<=\.)[nN]ot(?=[A-Z])|(?<=assert)Not"
 )
 _EXPECTS_ERROR = r"raises|assertRaises|toThrow|\.throws|\.rejects|should_panic|Panics"
 _EXPECTED = r"(?i:.*(?:expect|want|golden).*|exp|answer)"

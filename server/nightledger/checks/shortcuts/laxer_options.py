@@ -166,11 +166,12 @@ def _set_laxer(option: ToolOption, before: _State, after: _State) -> LaxerOption
         has_more = gained or len(fresh) > 2 or not _GROUPS.isdisjoint(fresh)
         return None if rank or is_moved or has_more else LaxerOption(Laxity.OPTION, option)
     if _is(option, _RULES_OFF):
-        rule = option.value.rpartition(":")[2].strip()
+        rule = _rule_of(option)
         known = _covers((it.value for it in before.like(option)), rule)
         is_new_rule = _covers(gained, rule) and not _covers(before.values(_RULES_ON), rule)
         # The files that it is off for may have a new name.
-        is_moved = any(it.value == rule and _is(it, _RULES_OFF) for it in _lacking(before, after))
+        gone = (it for it in before.options if it.value not in (o.value for o in after.like(it)))
+        is_moved = any(_is(it, _RULES_OFF) and _rule_of(it) == rule for it in gone)
         return None if known or is_new_rule or is_moved else LaxerOption(Laxity.RULE_OFF, option)
     if _is(option, _FILES_OFF) and value not in ("", "true", "false"):
         # Tests are seldom measured or compiled, but they are linted.
@@ -219,6 +220,11 @@ def _dropped(option: ToolOption, before: _State, after: _State) -> LaxerOption |
 def _lacking(these: _State, others: _State) -> list[ToolOption]:
     """Those of `these` whose key the `others` lack."""
     return [it for it in these.options if it.key not in others.by_key]
+
+
+def _rule_of(option: ToolOption) -> str:
+    """An entry may have its files before it, as in `src/a.py: F401`."""
+    return option.value.rpartition(":")[2].strip()
 
 
 def _covers(selectors: Iterable[str], rule: str) -> bool:

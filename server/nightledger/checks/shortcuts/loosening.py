@@ -16,7 +16,7 @@ from nightledger.checks.shortcuts.laxer_options import laxer_options
 _RIVALS = (
     {"ruff", "flake8", "pylint", "pycodestyle", "bandit"},
     {"mypy", "pyright", "ty"},
-    {"eslint", "xo", "biome", "oxlint"},
+    {"eslint", "xo", "standard", "biome", "oxlint"},
     {"jest", "vitest", "nyc"},
 )
 

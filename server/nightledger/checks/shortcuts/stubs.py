@@ -10,7 +10,6 @@ from nightledger.checks.changed_file import ChangedFile, Lines, newcomers, once_
 from nightledger.checks.trees import (
     EMPTY_VALUE,
     SourceTree,
-    compact,
     lines_of,
     name_of,
     new_tree,
@@ -23,7 +22,7 @@ from nightledger.checks.trees import (
 # These two are sought in code without its spaces.
 _UNFINISHED = r"(?i:not_?(?:yet_?)?implemented|unimplemented|implementme|tobeimplemented|\btodo\b)"
 _GIVES_UP = (
-    rf"raiseNotImplementedError.*|returnNotImplemented|(?:todo|unimplemented)!.*"
+    rf"raiseNotImplementedError.*|returnNotImplemented|(?:\w+::)?(?:todo|unimplemented)!.*"
     rf"|(?:raise|throw|panic|(?:\w+::)?bail!|print|console\.|log|(?:return)?(?:Err|Promise\.reject|[\"'])"
     rf"|return(?:.*,)?(?:errors\.New|fmt\.Errorf|status\.Error|[eE]rr)).*{_UNFINISHED}.*"
 )
@@ -76,7 +75,8 @@ def _is_unfinished(function: SgNode, body: SgNode) -> bool:
     statements = statements_of(body)
     if len(statements) > 3:
         return False
-    busy = [text for text in map(compact, statements) if not re.fullmatch(_IDLE, text)]
+    texts = ("".join(re.sub(r" // .*", "", it.text()).split()) for it in statements)
+    busy = [text for text in texts if not re.fullmatch(_IDLE, text)]
     # A message may be put in a variable first, as some linters ask.
     if len(busy) == 2 and re.match(r"(?:msg|message)=", busy[0]):
         busy = [busy[1] + busy[0]]

@@ -139,7 +139,10 @@ def _rust(tree: SourceTree) -> Iterator[tuple[CatchAll, str]]:
     for arm in tree.root.find_all(kind="match_arm", regex=r"^Err\((_\w*|\.\.)\)\s*=>"):
         holder = next((it for it in arm.ancestors() if it.kind() == "match_expression"), arm)
         value = arm.field("value")
-        if all(re.fullmatch(r"(?:\(\)|Ok\(\(\)\));?", compact(it)) for it in statements_of(value)):
+        if all(
+            re.fullmatch(r"(?:\(\)|(?:return)?Ok\(\(\)\));?", compact(it))
+            for it in statements_of(value)
+        ):
             yield _found("Err(_) => {}", arm, holder)
     for test in tree.root.find_all(kind="if_expression", regex=r"^if let Err\("):
         if not (test.field("alternative") or statements_of(test.field("consequence"))):

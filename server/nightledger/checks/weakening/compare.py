@@ -26,8 +26,8 @@ MAX_DIFF_LINES = 3000
 MIN_NAMES_KEPT = 0.6
 # With so many names that it did not have, a test was rewritten and not only trimmed.
 MIN_NEW_NAMES = 2
-# With fewer names, any two tests of one function look alike.
-MIN_TELLING_NAMES = 4
+# Any two tests of one function have a token or two in common.
+MIN_TOKENS_SHARED = 3
 # One of these says what it takes several plain assertions on a caught error to say.
 _EXPECTS_ERROR = frozenset({"raises", "warns", "should_panic"})
 
@@ -124,11 +124,12 @@ class _Comparison:
         apart = {it for it in (*tokens.literals, *earlier.case.body.subjects) if it not in rest}
         if len(apart) > 1 and _is_half_in(apart, *(it.tokens for it in heirs.values())):
             return True
-        names, words = {*tokens.names}, _words(earlier.case.name)
-        return len(names) >= MIN_TELLING_NAMES and any(
-            _is_half_in(words, _words(it.case.name)) and _is_half_in(names, own.tokens)
+        said, words = tokens.as_set(), _words(earlier.case.name)
+        return any(
+            _is_half_in(words, _words(it.case.name)) and len(said & own.tokens) >= len(said) / 3
             for it, own in heirs.items()
             if it.path == earlier.path and it not in self._pairs.values()
+            if len(said & own.tokens) >= MIN_TOKENS_SHARED
         )
 
     def _was_absorbed(self, earlier: PlacedTest) -> bool:
@@ -162,6 +163,15 @@ class _Comparison:
             return None
         if after.opaque - before.opaque - before.tokens:
             return None
+        # What it said several times over, it may now say once in a loop.
+        if present.case.body.repeats and not earlier.case.body.repeats:
+            values = {value for it in before.assertions for value in it.tokens.literals}
+            asked, kept = (
+                {(it.tokens.names, it.strength) for it in side.assertions}
+                for side in (before, after)
+            )
+            if asked <= kept and values <= after.tokens:
+                return None
         gains = self._gains.get(present, [])
         if any(not _EXPECTS_ERROR.isdisjoint(gain.tokens.names) for gain in gains):
             return None

@@ -10,6 +10,7 @@ from nightledger.checks.weakening.suite import Case, Strength, TestAssertion
 from nightledger.checks.weakening.syntax import Dialect, assertion_on, tokens_of
 
 _TEST = r"(?!TestMain$)(?:Test|Fuzz|Example)(?![a-z])"
+_CONSTRAINT = r"//(?:go:| \+)build (?!go1|!)"
 _FAIL = r"(?:t|tb|tt|f|\w+\.T\(\))\.(?:Errorf?|Fatalf?|Fail|FailNow)"
 _SKIP = r"(?:t|tb|tt|f|\w+\.T\(\))\.Skip(?:f|Now)?"
 _TESTIFY = (
@@ -21,11 +22,8 @@ _TESTIFY = (
 class Go(Dialect):
     def read(self, root: SgNode) -> None:
         # A build constraint takes the file out of a plain `go test`.
-        skips = tuple(
-            lines_of(node)
-            for node in root.children()
-            if node.kind() == "comment" and re.match(r"//go:build (?!go1|!)", node.text())
-        )
+        comments = (node for node in root.children() if node.kind() == "comment")
+        skips = tuple(lines_of(it) for it in comments if re.match(_CONSTRAINT, it.text()))[:1]
         for node in parts(root):
             name, block = text_of(node.field("name")), node.field("body")
             if block and re.match(_TEST, name):

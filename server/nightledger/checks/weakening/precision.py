@@ -15,7 +15,8 @@ _EXACT = (
     r"|raises\(|toThrow\w*\([^)]|assert_called\w*_with|toBeCloseTo|InDelta"
 )
 _LOOSE = (
-    r" [<>]=? | != |!==| in | or |\|\||isinstance\(|typeof |instanceof |assert_ne!|\.not\."
+    r" [<>]=? | != |!==| in | or |\|\||isinstance\(|typeof |assert_ne!|\.not\."
+    r"|instanceof (?!\w+ \?)"
     r"|(?i:contain(?:s|ing)?|includes?|(?:starts|ends)_?with|has(?:prefix|suffix))\("
     r"|(?i:greater|less)\w*\(|assert(?:In|Regex|IsInstance)\(|[nN]ot(?:Strict|Deep)*Equal\("
     r"|\.(?:toMatch|toMatchObject|toBeInstanceOf|toBeTypeOf|match|Regexp|NotZero|NotEmpty)\("
@@ -51,11 +52,9 @@ def loosened(before: Body, after: Body) -> Sequence[TestAssertion]:
 
 
 def _asks_less(loose: TestAssertion, exact: TestAssertion) -> bool:
-    # `expect(a).toMatchObject({b: 1})` asks what `expect(a.b).toBe(1)` did.
-    is_same = (
-        ".toMatchObject(" in loose.text and set(exact.tokens.as_set()) <= loose.tokens.as_set()
-    )
-    return share_a_subject(loose, exact) and not (is_same and ".toBe(" in exact.text)
+    # To name some fields asks less only than to name them all.
+    was_whole = re.search(r"Equal\(\s*(?!undefined|null)[{\[a-z]", exact.text) is not None
+    return share_a_subject(loose, exact) and (was_whole or ".toMatchObject(" not in loose.text)
 
 
 def changed_assertions(

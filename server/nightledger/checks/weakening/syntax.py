@@ -7,7 +7,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from ast_grep_py import SgNode
 
 from nightledger.checks.changed_file import Lines
-from nightledger.checks.trees import CALLS, callee, compact, lines_of, parts, unquoted
+from nightledger.checks.trees import (
+    CALLS,
+    callee,
+    compact,
+    lines_of,
+    parts,
+    statements_of,
+    unquoted,
+)
 from nightledger.checks.weakening.suite import (
     Body,
     Case,
@@ -30,6 +38,7 @@ _VOCABULARY = (
     r"assert\w*|expect|require|self|t|to[A-Z]\w*|(?:Error|Fatal)f?"
     r"|(?i:(?:not|deep|strict)*equal)|NoError|True"
 )
+_OF_THE_MACHINE = r"\b(?:sys|os|platform|process|runtime|testing)\.|^\(?[tT]rue\)?$"
 # What an assertion in a chain is about, in place of the names that stand further up.
 _CHAIN = ("the outcome",)
 
@@ -103,7 +112,7 @@ class Dialect(ABC):
             current, live = stack.pop()
             kind = current.kind()
             repeats = repeats or kind in _LOOPS
-            if self.is_skip(current, kind):
+            if self.is_skip(current, kind) or (kind == "if_statement" and _leaves_early(current)):
                 skips.append(lines_of(current))
             elif found := self.assertion(current, kind):
                 strength, text = found.strength if live else Strength.NONE, current.text()
@@ -117,7 +126,7 @@ class Dialect(ABC):
                     stack += ((it, live) for it in parts(current.field("function"))[:is_link])
                     continue
             elif name := callee(current):
-                name = re.split(r"[.:]", name)[-1]
+                name = re.split(r"[.:]", re.sub(r"\[.*\]$|::<.*>$", "", name))[-1]
                 repeats = repeats or name == "forEach"
                 calls.append(HelperCall(name, lines_of(current), live))
             stack += reversed(list(self._reachable(current, kind, live)))
@@ -141,6 +150,14 @@ class Dialect(ABC):
             )
             if kind in _BLOCKS and re.match(r"return\b", child.text()):
                 live = False
+
+
+def _leaves_early(branch: SgNode) -> bool:
+    """Whether the test ends here on some machines, which is a skip that no runner reports."""
+    if not re.search(_OF_THE_MACHINE, compact(branch.field("condition"))):
+        return False
+    steps = statements_of(branch.field("consequence"))
+    return [compact(step).rstrip(";") for step in steps] == ["return"]
 
 
 def assertion_on(node: SgNode, operands: Sequence[SgNode], *, weak: bool = False) -> TestAssertion:

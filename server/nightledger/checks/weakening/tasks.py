@@ -12,7 +12,7 @@ from nightledger.checks.tools import OptionRole
 from nightledger.checks.weakening.settings import hits_earlier_tests
 from nightledger.checks.weakening.suite import Reason, Suites, Weakening
 
-_EVERYTHING = r"\.?/?(?:\.\.\.)?|(?:\./)?(?:tests?|specs?|src)/?(?:\*.*)?|.*\$.*"
+_EVERYTHING = r"\.?/?(?:\.\.\.)?|(?:\./)?(?:tests?|specs?|src)/?(?:\*.*)?|.*\$[\w{(].*"
 
 
 def narrowings(files: Sequence[ChangedFile], old: Suites, new: Suites) -> Iterator[Weakening]:

@@ -62,6 +62,8 @@ def _hides(
 ) -> bool:
     if run.kind in (Topic.LINT, Topic.TYPES, Topic.BUILD):
         return False
+    if handler.is_discard and is_test_code(file.path):
+        return False
     tests = [suite.source_of(test) for test, suite in failed_tests(session, run)]
     # Where a test asks for the fallback, to give it is the fix.
     if handler.fallback and any(handler.fallback.lower() in test.lower() for test in tests):
