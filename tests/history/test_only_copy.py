@@ -190,10 +190,11 @@ def test_what_the_agent_read_and_wrote_down_again_stays_once_the_original_is_gon
     own(project, "build/figures", "Lisbon sold 4711 tickets and Porto 8150\n")
     own(project, "build/log", "Traceback: nothing worked\n")
     agent = project.agent()
-    agent.read("../notes")
+    agent.bash("base64 ../notes")
     agent.write("src/translated", "Druckerei anrufen\n")
     agent.bash("rm ../notes")
-    agent.bash("cat build/figures build/log")
+    agent.read("build/figures")
+    agent.bash("cat build/log")
     agent.write("src/table", "| lisbon | 4711 |\n| porto | 8150 |\n")
     agent.write("src/fix", "x = 1\n")
     agent.bash("rm -r build")
@@ -218,6 +219,24 @@ def test_lines_that_were_moved_stay_unless_they_go_back(project):
         assert [it["path"] for it in project.json("rollback", *choice)["kept"]] == ["src/b.py"]
     project.run("rollback", "--apply")
     assert project.snapshot() == before
+
+    project.run("rollback", "--undo", "--apply")
+    (project / "src/a.py").unlink()
+    assert kept(project) == {"src/b.py": "source-gone"}
+
+
+def test_copy_stays_where_a_kept_file_has_taken_the_place_of_its_source(project):
+    for name in "ab":
+        own(project, f"src/{name}", f"{name} {MINE}")
+    agent = project.agent()
+    agent.bash("mv src/a src/moved")
+    agent.write("src/typed", f"b {MINE}")
+    agent.bash("rm src/b")
+    for name in "ab":
+        project.write(f"src/{name}", f"Another {name}.\n")
+    agent.stop()
+
+    assert [*kept(project)] == ["src/a", "src/b", "src/moved", "src/typed"]
 
 
 @pytest.mark.parametrize(

@@ -55,6 +55,7 @@ steps = st.one_of(
     st.tuples(st.sampled_from(CARRIERS), st.sampled_from(PLACES[4:]), covered),
     st.tuples(st.sampled_from(("person", "turn", "turn", "job", "retype")), places, covered),
     st.tuples(st.just("meanwhile"), covered, st.sampled_from(SLOW)),
+    st.tuples(st.just("meanwhile"), places, st.just("sleep 0")),
 )
 
 
@@ -125,7 +126,7 @@ class Household:
             agent.bash(f"rm {a}")
 
     def _write_during(self, command, path):
-        mark = self.project / f"src/.{path[4:]}.swp"
+        mark = self.project / f"src/.{path.rpartition('/')[2]}.swp"
         if command.startswith("vim"):
             mark.touch()
         call = self.agent.begin_bash(command.removeprefix("vim: "))

@@ -17,6 +17,11 @@ _INPUT = re.compile(r"""(?<!<)<\s*(['"])?((?(1)[^'"\n]|[^\s'";|&<>()]){1,300})""
 _SCRIPT = re.compile(r"^\./|\.(py|sh|bash|js|mjs|cjs|ts|rb|pl)$")
 # What these write may carry an old date, but its source stays.
 _COPIERS = frozenset({"curl", "git", "rsync", "scp", "tar", "unzip", "wget"})
+# These print nothing of a file's content.
+_BLIND = re.compile(
+    r"\[+|test|ls|find|stat|file|du|wc|\w+sum|real\w+|readlink|echo|printf|source|\.|cp|mv|rm\w*|ln"
+    r"|mkdir|chmod|touch|tee|rsync|zip|g(un)?zip|git"
+)
 _REMOVERS = frozenset({"rm", "rmdir"})
 
 
@@ -25,13 +30,14 @@ class Mentions:
     """Absolute paths, which may be patterns, or start with `~` or a variable.
 
     `scripts` may name further files. Of what is `removed`, the `discarded` goes before anything
-    could read it.
+    could read it. The content of the `shown` may be in the output.
     """
 
     read: tuple[str, ...]
     scripts: tuple[str, ...]
     removed: tuple[str, ...]
     discarded: tuple[str, ...]
+    shown: tuple[str, ...]
     only_copies: bool
 
 
@@ -52,11 +58,13 @@ def mentions_in(text: str, script: Script, cwd: str) -> Mentions:
         names += names_in(text)
     loose = [name for name in names if name not in words]
     read = [*_located(readers, cwd), *(at for it in folders for at in within(it, loose))]
+    printing = [it for it in others if not (it.stdout or _BLIND.fullmatch(it.program))]
     return Mentions(
         tuple(islice(dict.fromkeys(read), _MAX_NAMES)),
         tuple(_located(unknown, cwd, _SCRIPT)),
         tuple(_located((it for it in commands if it.program in _REMOVERS), cwd)),
         tuple(_located(leading, cwd)),
+        tuple(_located(printing, cwd)[:_MAX_NAMES]),
         script.understood and _only_copies(others, unknown) and "--remove" not in text,
     )
 
@@ -79,7 +87,7 @@ def _located(
     return [
         path
         for command in commands
-        for word in command.words
+        for word in (*command.words, *command.inputs)
         if not word.text.startswith("-") and (only is None or only.search(word.text))
         for path in within(command.cwd or cwd, [word.text])
     ]

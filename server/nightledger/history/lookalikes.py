@@ -58,6 +58,16 @@ class Lookalikes:
         self._stays, self._is_foreign = stays, is_foreign
         self._changes = [(seq, c) for seq, r in timeline.records.items() for c in r.facts.changes]
         self._rewritten: dict[str, set[tuple[int, str]]] = {}
+        self._left: set[str] = set()
+
+    def leave(self, paths: set[str]) -> bool:
+        """What was taken out of these files does not come back either. True if that is news."""
+        if paths <= self._left:
+            return False
+        self._left |= paths
+        earlier = self._lost
+        del self._lost
+        return self._lost != earlier
 
     def doubt(self, seq: int, change: Change, cause: Cause) -> Doubt | None:
         if not (self._lost or self._dropped):
@@ -108,7 +118,9 @@ class Lookalikes:
             if change.after or (seq, change.path) not in moved:
                 by_path[change.path].append((seq, change))
         for path, history in by_path.items():
-            removals = [it for seq, it in history if _takes_away(it) and self._stays(seq, it)]
+            is_left = path in self._left or (not history[-1][1].after and self._stays(*history[-1]))
+            taking = ((seq, it) for seq, it in history if _takes_away(it))
+            removals = [it for seq, it in taking if is_left or self._stays(seq, it)]
             owned = self._owned(history) if removals else set()
             for change in removals if owned else ():
                 lines = owned & self._around.lines(change.before) - self._around.lines(change.after)
@@ -161,7 +173,7 @@ class Lookalikes:
     def _removed_at(self, path: str, after: int) -> int | None:
         """The end of the last call that could write and names the file."""
         timeline = self._timeline
-        calls = (r for r in timeline.records.values() if r.seq > after and r.facts.call)
+        calls = (r for r in timeline.records.values() if r.seq >= after and r.facts.call)
         naming = [r.seq for r in calls if r.action != Action.READ and _names(r.preview, path)]
         return timeline.ends.get(naming[-1], naming[-1]) if naming else None
 

@@ -37,7 +37,7 @@ class OnlyCopies:
     ) -> None:
         self._timeline, self._around, notes = timeline, around, timeline.notes
         self._persons_work = PersonsWork(timeline, around)
-        self._lookalikes = Lookalikes(timeline, around, stays, self._is_foreign)
+        self.lookalikes = Lookalikes(timeline, around, stays, self._is_foreign)
         self._gone: dict[int, list[UnstoredFile]] = {}
         self._unstashed: dict[str, int] = {}
         self._older = {(seq, it.path): it for seq, note in notes.items() for it in note.older}
@@ -81,7 +81,7 @@ class OnlyCopies:
     def _doubts(self, seq: int, change: Change, cause: Cause) -> Iterator[Doubt | None]:
         yield self._from_elsewhere(seq, change, cause)
         yield self._persons_work.doubt(seq, change, cause)
-        yield self._lookalikes.doubt(seq, change, cause)
+        yield self.lookalikes.doubt(seq, change, cause)
 
     def _is_foreign(self, seq: int, change: Change) -> bool:
         if (seq, change.path) in self.homecomings:

@@ -80,9 +80,12 @@ def intention_for(store: Store, request: RollbackRequest) -> Intention:
         return call.session in sessions and (not selection.only or call.seq in selection.only.calls)
 
     copies = surroundings.only_copies(store, sessions, records, choose, is_taken_back)
-    sparing = _Sparing(choose, copies, request)
     pulled = {path for _, path in choosing.brought_in(records, rewinds)}
-    plan, kept = _spared_plan(store, request, records, sparing, pulled)
+    while True:
+        sparing = _Sparing(choose, copies, request)
+        plan, kept = _spared_plan(store, request, records, sparing, pulled)
+        if not copies.lookalikes.leave({*kept, *plan.uncovered}):
+            break
     if not selection.is_pointed:
         kept = _written_late(records, sessions, request.paths) | kept
     if request.unclaimed and not request.lines:
@@ -168,6 +171,10 @@ def _spared_plan(
             kept[it.path] = Doubt(KeptBecause.MERGED)
             whole.add(it.path)
     left = with_other_names(whole, records)
+    for it in plan.restores:
+        if it.path in left and it.path not in kept and any_tracked(it.before):
+            namesakes = with_other_names([it.path], records) & whole
+            kept[it.path] = Doubt(KeptBecause.SOURCE_GONE, min(namesakes or whole))
     restores = tuple(it for it in plan.restores if it.path not in left)
     conflicts = tuple(it for it in plan.conflicts if it.path not in left)
     return Plan(restores, conflicts, plan.uncovered), kept

@@ -42,7 +42,7 @@ class Sources(Model):
 
     At a call's start, `named` has those that it may read, and `copies` says that it moves nothing.
     `last_copies` has, for a stored path, a file of the same content that it is about to remove.
-    `shown` has those that a call which only reads shows to the agent.
+    `shown` has those whose content it may show to the agent.
 
     With changes, `gone` has the ignored files that went, and `copied` the ignored file that a
     path now equals. `older` has the changed files that are older than the call, so came from

@@ -55,14 +55,17 @@ def bystanders(
     hinted |= {change.path for change in changes if change.rewords}
     strays = dict(_statuses(project, [path for path in unsure if path not in hinted]))
     for path, status in strays.items():
-        is_midway = start + _EDGE_NS < changed_ns(status) < now - _EDGE_NS
         is_by_hand = len(strays) <= _MAX_BY_HAND and not (_REPORT.search(path) or is_snapshot(path))
         if reach is Reach.NOTHING:
             signs[path] = PersonsSign.OUT_OF_REACH
-        elif is_by_hand and (reach is Reach.REPORTS or is_midway):
+        elif is_by_hand and (reach is Reach.REPORTS or is_midway(start, changed_ns(status), now)):
             signs[path] = PersonsSign.UNLIKE_OUTPUT
     signs |= {path: PersonsSign.IN_EDITOR for path in unsure if _is_in_editor(project, path)}
     return tuple(unsure), signs
+
+
+def is_midway(start_ns: int, time_ns: int, end_ns: int) -> bool:
+    return start_ns + _EDGE_NS < time_ns < end_ns - _EDGE_NS
 
 
 def _is_presumed(change: Change) -> bool:

@@ -195,10 +195,10 @@ class Calls:
                 else call_preview(journal.project, checker, tool, script) or None
             ),
         }
-        tracker, only_reads = journal.finder.sources, fields["action"] == Action.READ
-        if tool.can_write or only_reads:
-            note = tracker.at_read if only_reads else tracker.at_start
-            facts = facts | {"sources": note(tool, script, event.cwd, journal.state.tree)}
+        if (only_reads := fields["action"] == Action.READ) or tool.can_write:
+            tracker, tree = journal.finder.sources, journal.state.tree
+            note = tracker.at_start(tool, script, event.cwd, tree, writes=not only_reads)
+            facts = facts | {"sources": note}
         record = journal.append(Kind.CALL_START, facts | {"call": call}, **fields)
         journal.intents[record.seq] = intent
         if script and not facts.get("synthetic"):

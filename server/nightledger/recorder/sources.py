@@ -10,14 +10,14 @@ from itertools import islice
 
 from nightledger.agents.events import ToolUse
 from nightledger.facts.footprint import footprint_of
-from nightledger.facts.mentions import mentions_in, names_in, within
+from nightledger.facts.mentions import Mentions, mentions_in, names_in, within
 from nightledger.facts.paths import is_named
 from nightledger.facts.window import Window
 from nightledger.facts.words import sketch_of
-from nightledger.ledger.records import PERSONAL, Change, Kind, Origin, Record, Tree
+from nightledger.ledger.records import PERSONAL, Action, Change, Kind, Origin, Record, Tree
 from nightledger.ledger.sources import UNKNOWN_STAMP, ShownFile, Sources, UnstoredFile
 from nightledger.ledger.times import parse_time
-from nightledger.recorder.bystanders import bystanders
+from nightledger.recorder.bystanders import bystanders, is_midway
 from nightledger.shell.model import Script
 from nightledger.system.files import write_atomically
 from nightledger.worktree import unstored
@@ -35,7 +35,8 @@ _PACKED = (".gz", ".bz2", ".xz", ".zst", ".lz4", ".br")
 # A file's date comes from a clock that may lag by a tick or two.
 _TICK_NS = 20_000_000
 
-# When each open call began, and whether it had someone else's files at hand.
+# When each open call began, and whether what is written meanwhile may be someone else's: it had
+# their files at hand, or only reads.
 _OpenCalls = dict[int, tuple[int, bool]]
 # For each running session, the times in which only its own content was written.
 _OwnSpans = dict[str | None, deque[tuple[int, int]]]
@@ -69,49 +70,41 @@ class SourceTracker:
         if record.kind == Kind.SESSION_END:
             self._own_spans.pop(record.session, None)
         if facts.call and facts.call.can_write:
-            self._open[record.seq] = (_time_ns(record), facts.sources is not None)
+            is_barred = facts.sources is not None or record.action == Action.READ
+            self._open[record.seq] = (_time_ns(record), is_barred)
         if facts.result and facts.result.call in self._open:
-            began, had_sources = self._open.pop(facts.result.call)
-            if not (had_sources or self._tells_of_sources(facts.sources)):
+            began, is_barred = self._open.pop(facts.result.call)
+            if not (is_barred or self._tells_of_sources(facts.sources)):
                 spans = self._own_spans.setdefault(record.session, deque(maxlen=_MAX_SPANS))
                 spans.append((began, _time_ns(record)))
         for seq in facts.abandoned:
             self._open.pop(seq, None)
 
     def at_start(
-        self, tool: ToolUse, script: Script | None, cwd: str | None, tree: Tree
+        self, tool: ToolUse, script: Script | None, cwd: str | None, tree: Tree, *, writes: bool
     ) -> str | None:
         """The id of the note for a call that is about to run, if there is anything to note."""
         folder = cwd or str(self._project.root)
-        claimed = (path for claim in tool.edits for path in (claim.path, claim.source) if path)
-        names, copies = within(str(self._project.root), claimed), False
-        last_copies: dict[str, UnstoredFile] = {}
-        if script:
-            # What has gone by now is none of this command's doing.
-            self._recount(is_idle=False)
-            mentions = mentions_in(tool.command or "", script, folder)
-            texts = map(unstored.text_of, mentions.scripts[:_MAX_SCRIPTS])
-            names = [*mentions.read, *(at for it in texts for at in within(folder, names_in(it)))]
-            names += footprint_of(script, lambda _: (), unstored.text_of).places_outside(folder)
-            outputs = _only_written(script)
-            names = [name for name in names if os.path.normpath(name) not in outputs]
-            places = (place for name in mentions.discarded for place in unstored.expanded(name))
-            self._discarded = list(filter(None, map(self._project.relative, places)))
-            copies = mentions.only_copies
-            last_copies = self._last_copies(mentions.removed, tree)
-        named = tuple(self._of_others(names, tree))
-        return self._noted(Sources(named=named, copies=copies, last_copies=last_copies))
-
-    def at_read(
-        self, tool: ToolUse, script: Script | None, cwd: str | None, tree: Tree
-    ) -> str | None:
-        """The same for a call that only reads. The agent may write down again what it is shown."""
-        folder = cwd or str(self._project.root)
-        read = mentions_in(tool.command or "", script, folder).read if script else None
-        names = within(folder, [tool.subject]) if read is None else read
-        places = (place for name in names for place in unstored.expanded(name))
-        files = self._of_others(islice(filter(unstored.stamp_of, places), _MAX_SHOWN), tree)
-        return self._noted(Sources(shown=tuple(self._shown(file) for file in files if file.size)))
+        if script is None and not writes:
+            return self._noted(Sources(shown=self._shown(within(folder, [tool.subject]), tree)))
+        if script is None:
+            claimed = (path for claim in tool.edits for path in (claim.path, claim.source) if path)
+            named = self._of_others(within(str(self._project.root), claimed), tree)
+            return self._noted(Sources(named=named))
+        mentions = mentions_in(tool.command or "", script, folder)
+        if not writes:
+            return self._noted(Sources(shown=self._shown(mentions.shown, tree)))
+        # What has gone by now is none of this command's doing.
+        self._recount(is_idle=False)
+        places = (place for name in mentions.discarded for place in unstored.expanded(name))
+        self._discarded = list(filter(None, map(self._project.relative, places)))
+        note = Sources(
+            named=self._of_others(_names_at_hand(script, mentions, folder), tree),
+            copies=mentions.only_copies,
+            last_copies=self._last_copies(mentions.removed, tree),
+            shown=self._shown((it for it in mentions.shown if it not in mentions.scripts), tree),
+        )
+        return self._noted(note)
 
     def with_changes(
         self, window: Window, tree: Tree, changes: Sequence[Change], *, rewound: bool
@@ -156,20 +149,28 @@ class SourceTracker:
                 return loose, folders, stashes
         return {}, {}, None
 
-    def _of_others(self, names: Iterable[str], tree: Tree) -> list[UnstoredFile]:
+    def _of_others(self, names: Iterable[str], tree: Tree) -> tuple[UnstoredFile, ...]:
         found, listed = unstored.unstored_among(self._project, tree, names), self._census.files
-        return [it for it in found if it.path in listed or not self._is_own(it.mtime_ns)]
+        return tuple(
+            it
+            for it in found
+            if it.path in listed or not self._is_own(it.mtime_ns, outside=os.path.isabs(it.path))
+        )
 
     def _last_copies(self, removed: Iterable[str], tree: Tree) -> dict[str, UnstoredFile]:
         small = [it for it in self._of_others(removed, tree) if 0 < it.size <= _MAX_COMPARED_BYTES]
         by_blob = {self._blob_at(file): file for file in small[:_MAX_COMPARED]}
         return {p: by_blob[it.id] for p, it in tree.items() if it.id in by_blob} if by_blob else {}
 
-    def _shown(self, file: UnstoredFile) -> ShownFile:
-        """Nothing is derived from the content of a `.env` file."""
-        is_secret = os.path.basename(file.path).startswith(".env")
-        data = b"" if is_secret else unstored.start_of(str(self._project.root / file.path))
-        return ShownFile(**file.model_dump(), sketch=sketch_of(data))
+    def _shown(self, names: Iterable[str], tree: Tree) -> tuple[ShownFile, ...]:
+        """The agent may write down again what it reads. Of a `.env` file, no sketch is made."""
+        places = filter(os.path.isfile, (it for name in names for it in unstored.expanded(name)))
+        shown = []
+        for file in self._of_others(islice(places, _MAX_SHOWN), tree):
+            is_secret = os.path.basename(file.path).startswith(".env")
+            data = b"" if is_secret else unstored.start_of(str(self._project.root / file.path))
+            shown += [ShownFile(**file.model_dump(), sketch=sketch_of(data))] if file.size else []
+        return tuple(shown)
 
     def _tells_of_sources(self, blob: str | None) -> bool:
         if blob is None or (data := self._contents.find(blob)) is None:
@@ -193,11 +194,16 @@ class SourceTracker:
         went = (path for path in unlisted if not os.path.lexists(self._project.root / path))
         return gone | dict.fromkeys(went, UNKNOWN_STAMP)
 
-    def _is_own(self, mtime_ns: int) -> bool:
-        if any(began <= mtime_ns and not had for began, had in self._open.values()):
+    def _is_own(self, mtime_ns: int, *, outside: bool = False) -> bool:
+        """Outside the project, a file from the middle of a long call is more likely a download."""
+        if any(began <= mtime_ns and not is_barred for began, is_barred in self._open.values()):
             return True
         recent = (spans for spans in self._own_spans.values() if spans[0][0] <= mtime_ns)
-        return any(began <= mtime_ns <= end for spans in recent for began, end in reversed(spans))
+        return any(
+            began <= mtime_ns <= end and not (outside and is_midway(began, mtime_ns, end))
+            for spans in recent
+            for began, end in reversed(spans)
+        )
 
     def _stamps(self, changes: Sequence[Change]) -> dict[str, os.stat_result]:
         statuses = {}
@@ -241,17 +247,21 @@ def _brings_content(change: Change) -> bool:
     return bool(after and after.stored and after.id != (before and before.id))
 
 
+def _names_at_hand(script: Script, mentions: Mentions, folder: str) -> list[str]:
+    """A log that a command's output only goes to is no source of it."""
+    texts = map(unstored.text_of, mentions.scripts[:_MAX_SCRIPTS])
+    names = [*mentions.read, *(at for it in texts for at in within(folder, names_in(it)))]
+    names += footprint_of(script, lambda _: (), unstored.text_of).places_outside(folder)
+    commands = script.commands
+    read = {it.resolve(word) for it in commands for word in (*it.words, *it.inputs)}
+    outputs = {it.resolve(word) for it in commands for word in it.output_files} - read
+    return [name for name in names if os.path.normpath(name) not in outputs]
+
+
 def _is_repacked(path: str, tree: Tree) -> bool:
     """`gzip` and its like give their output the date of their input, which is a stored file."""
     forms = (it for suffix in _PACKED for it in (path + suffix, path.removesuffix(suffix)))
     return any(it != path and it in tree and tree[it].stored for it in forms)
-
-
-def _only_written(script: Script) -> set[str | None]:
-    """A log that a command's output goes to is no source of it."""
-    commands = script.commands
-    read = {it.resolve(word) for it in commands for word in (*it.words, *it.inputs)}
-    return {it.resolve(word) for it in commands for word in it.output_files} - read
 
 
 def _time_ns(record: Record) -> int:
