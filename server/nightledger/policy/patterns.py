@@ -12,7 +12,7 @@ from nightledger.policy.rules import Detect
 from nightledger.policy.subject import TextSpan, well_formed
 
 _SIEVE_BYTES = 64 << 20
-_REMEMBERED_CHARS = 20_000
+_REMEMBERED_CHARS = range(300, 20_001)
 _LACKING = {
     r"perl operator: \(\?<?[=!]": "a lookaround",
     r"escape sequence: \\[1-9gk]|perl operator: \(\?P": "a backreference",
@@ -57,7 +57,7 @@ class Sieve:
 
     def __init__(self, patterns: Sequence[str]) -> None:
         self._patterns = patterns
-        # A command is sifted for the rules, and then for its preview.
+        # A command is sifted for the rules, and then for its preview, with paths in between.
         self._last: tuple[str, Collection[str]] | None = None
         options = _options()
         options.max_mem = _SIEVE_BYTES
@@ -74,7 +74,8 @@ class Sieve:
         if self._last and self._last[0] == text:
             return self._last[1]
         passing = self._sift(text)
-        self._last = (text, passing) if len(text) <= _REMEMBERED_CHARS else None
+        if len(text) in _REMEMBERED_CHARS:
+            self._last = (text, passing)
         return passing
 
     def _sift(self, text: str) -> Collection[str]:

@@ -768,7 +768,7 @@ rules:
     action: redact
   - id: prefixed-token
     detect:
-      regex: '\b(?:[a-z0-9]{1,10}[_-])?(?:sk|[aps]at|tkn?|token|secret|apikey)[_-](?:[a-z0-9]{1,8}[_-]){0,2}[A-Za-z0-9]{16}[\w-]{4,}|\bsk-[\w-]{40,}'
+      regex: '\b(?:[a-z0-9]{1,10}[_-])?(?:sk|aat|pat|sat|tk|tkn|token|secret|apikey)[_-](?:[a-z0-9]{1,8}[_-]){0,2}[A-Za-z0-9]{16}[\w-]{4,}|\bsk-[\w-]{40,}'
       unless: '(?i)x{8}|example|^(?:page|next|[cx]srf)'
       random: true
     action: redact
