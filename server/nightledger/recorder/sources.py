@@ -20,6 +20,7 @@ from nightledger.ledger.times import parse_time
 from nightledger.recorder.bystanders import bystanders, is_midway
 from nightledger.shell.model import Script
 from nightledger.system.files import write_atomically
+from nightledger.system.shell_paths import for_shell
 from nightledger.worktree import unstored
 from nightledger.worktree.contents import Contents, blob_id
 from nightledger.worktree.observer import Observer
@@ -255,7 +256,7 @@ def _names_at_hand(script: Script, mentions: Mentions, folder: str) -> list[str]
     commands = script.commands
     read = {it.resolve(word) for it in commands for word in (*it.words, *it.inputs)}
     outputs = {it.resolve(word) for it in commands for word in it.output_files} - read
-    return [name for name in names if os.path.normpath(name) not in outputs]
+    return [name for name in names if for_shell(name) not in outputs]
 
 
 def _is_repacked(path: str, tree: Tree) -> bool:

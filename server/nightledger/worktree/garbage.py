@@ -12,7 +12,7 @@ from pathlib import Path
 
 from nightledger.errors import NightledgerError
 from nightledger.ledger.files import first_seq_of, ledger_files
-from nightledger.system.files import Signature, read_regular, signature_of
+from nightledger.system.files import Signature, allow_deleting, read_regular, signature_of
 from nightledger.system.locks import locked
 from nightledger.worktree.contents import Contents
 
@@ -164,9 +164,10 @@ def pack(contents: Contents, blobs: Collection[str]) -> Path | None:
 
 def delete(path: Path) -> None:
     # The index goes first, as git takes a pack without one for absent.
-    for suffix in (".idx", ".rev") if path.suffix == ".pack" else ():
-        path.with_suffix(suffix).unlink(missing_ok=True)
-    path.unlink(missing_ok=True)
+    indexes = (".idx", ".rev") if path.suffix == ".pack" else ()
+    for file in (*map(path.with_suffix, indexes), path):
+        allow_deleting(file)
+        file.unlink(missing_ok=True)
 
 
 def _named_in(ledger: bytes) -> frozenset[str]:

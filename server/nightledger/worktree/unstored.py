@@ -14,6 +14,7 @@ from itertools import islice
 from nightledger.ledger.records import Tree
 from nightledger.ledger.sources import UnstoredFile
 from nightledger.system.files import Signature, read_regular, signature_of
+from nightledger.system.shell_paths import for_shell, native
 from nightledger.system.statuses import is_settled
 from nightledger.worktree.project import Project
 
@@ -38,8 +39,8 @@ CensusFolders = dict[str, tuple[Signature | None, Stamps, list[str]]]
 
 def expanded(name: str) -> Iterator[str]:
     """What the shell would make of a name, as far as can be known."""
-    path = os.path.expanduser(re.sub(r"^\$(HOME\b|\{HOME\})", "~", name))
-    if path.startswith("/") and "\0" not in path:
+    path = native(os.path.expanduser(re.sub(r"^\$(HOME\b|\{HOME\})", "~", name)))
+    if os.path.isabs(path) and "\0" not in path:
         wild = sum(map(glob.has_magic, path.split("/")))
         with contextlib.suppress(ValueError):
             if os.path.lexists(path):
@@ -58,7 +59,8 @@ def unstored_among(project: Project, tree: Tree, names: Iterable[str]) -> list[U
         path = project.relative(location)
         known = tree.get(path or "")
         is_covered = path == "" or (known and (known.stored or known.is_folder))
-        if not (is_covered or _DERIVED.search(path or location) or _is_wide(project, location)):
+        plain = for_shell(location)
+        if not (is_covered or _DERIVED.search(path or plain) or _is_wide(project, plain)):
             found |= islice(_files_at(location, path or location), MAX_NAMED)
     return as_files(found)
 
@@ -178,11 +180,11 @@ def removals_beyond_census(project: Project) -> dict[str, int]:
 
 def _is_wide(project: Project, location: str) -> bool:
     """A folder whose files a command does not mean by naming it, or a part of the system."""
-    if location.startswith(f"{project.root}/"):
+    if location.startswith(f"{for_shell(str(project.root))}/"):
         return False
-    prefix = os.path.join(location, "")
+    prefix = location.rstrip("/") + "/"
     wide = (str(project.root), os.path.expanduser("~"), tempfile.gettempdir(), "/tmp")
-    spellings = (*wide, *map(os.path.realpath, wide))
+    spellings = map(for_shell, (*wide, *map(os.path.realpath, wide)))
     return prefix.startswith(_SYSTEM) or any(f"{it}/".startswith(prefix) for it in spellings)
 
 
