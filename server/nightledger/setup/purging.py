@@ -8,6 +8,7 @@ from pathlib import Path
 from nightledger.ledger.keys import signing_path
 from nightledger.ledger.tips import Tips, all_roots
 from nightledger.recorder import channel, spool_files
+from nightledger.system.files import allow_deleting
 from nightledger.system.folders import data_folder, state_folder
 from nightledger.vault.keychain import ATTENDED_SECONDS, SERVICE
 from nightledger.vault.keys import clear_keychain
@@ -83,4 +84,5 @@ def _key_folder() -> Path:
 
 def _delete(folder: Path) -> None:
     with contextlib.suppress(FileNotFoundError):
+        allow_deleting(folder)
         shutil.rmtree(folder)
