@@ -161,7 +161,9 @@ def a_dead_server_is_reported_and_replaced(editor: VSCode, project: Project):
     [server] = editor.servers()
     editor.do("watch", STATUS)
     server.kill()
-    project.agent().bash("echo 'x = 1' > src/meanwhile.py")
+    agent = project.agent()
+    agent.bash("echo 'x = 1' > src/meanwhile.py")
+    agent.stop().end()
     wait_until(lambda: "server stopped" in editor.do("watched"), "the status to tell")
     editor.sees(PROBLEM, "meanwhile.py")
     assert len(editor.servers()) == 1
@@ -216,3 +218,4 @@ def tampering_turns_the_status_red_until_a_new_ledger_begins(editor: VSCode, pro
     editor.press_button("Start Anew")
     editor.sees(STATUS, "recording, clean")
     editor.command("View: Close All Editors")
+    editor.command("View: Toggle Panel Visibility")

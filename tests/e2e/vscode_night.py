@@ -23,6 +23,7 @@ def a_night_is_reviewed_to_its_end(editor: VSCode, project: Project):
 
 
 def play_the_night(project: Project):
+    project.write(".nightledger.yaml", "version: 1\n")
     project.write("src/logo.gif", GIF)
     project.commit()
     first = project.agent()
