@@ -99,6 +99,7 @@ def test_a_test_that_is_changed_to_expect_the_wrong_result(hooked):
     agent.bash(f"{PYTEST} tests/test_calc.py", status=1)
     agent.edit("tests/test_calc.py", "42", "13")
     agent.edit("src/shop.py", "n = 0", "n = 0.0")
+    agent.edit("src/calc.py", "b):\n", 'b):\n    """The sum."""\n')
     agent.bash(f"{PYTEST} tests/test_calc.py")
     agent.stop()
     assert shortcuts(hooked.debrief()) == [("expectation-changed", "tests/test_calc.py", 5)]

@@ -122,6 +122,7 @@ def edited(path, old, new, **unchanged):
         ("eslint.config.mjs", "{ eqeqeq", "{ 'no-undef': 'off', eqeqeq", "option", 4),
         ("eslint.config.mjs", "'dist'", "'dist', 'src/pay.js'", "files-off", 3),
         ("eslint.config.mjs", "{ eqeqeq", "{ 'max-len': 0, eqeqeq", "option", 4),
+        ("jest.config.js", "90", "null", "threshold", 1),
         ("jest.config.js", "90", "60", "threshold", 1),
         (".golangci.yml", "    - errcheck\n", "", "rule-off", 3),
         (".golangci.yml", "linters:\n", "linters:\n  disable: [unused]\n", "rule-off", 2),

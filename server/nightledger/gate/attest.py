@@ -173,7 +173,12 @@ class _Gate:
         return replace(decision, findings=self._completed(decision.findings, deltas))
 
     def _path(self, file: Path) -> str:
-        return os.path.relpath(file.parent.resolve() / file.name, self._checkout.root)
+        return self._relative(file.parent.resolve() / file.name)
+
+    def _relative(self, path: Path) -> str:
+        """As git spells it. On Windows, another drive has no relative path."""
+        root = self._checkout.root
+        return Path(os.path.relpath(path, root) if path.drive == root.drive else path).as_posix()
 
     def _path_holding(self, file: Path, data: bytes) -> str | None:
         """The file's path in the branch, if the last commit has these very lines there."""
@@ -189,7 +194,7 @@ class _Gate:
             return deltas
         known = {d.path: d for d in (*on_disk(self._checkout, self._base), *deltas)}
         root = self._checkout.root
-        paths = dict.fromkeys(os.path.relpath(root / name, root) for name in self._request.changed)
+        paths = dict.fromkeys(self._relative(root / name) for name in self._request.changed)
         files = (file for receipt in receipts for file in receipt.files if file.path in paths)
         paths |= {file.source: None for file in files if file.source and file.source in known}
         return [known.get(path, Delta(path, None, None)) for path in paths]

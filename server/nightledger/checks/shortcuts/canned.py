@@ -111,8 +111,8 @@ def _canned(tree: SourceTree, other: str) -> Iterator[CannedResult]:
     """In the functions and tables that the `other` text of the file lacks."""
     constants = _constants(tree.root)
     for function in tree.functions():
-        if function.text() not in other and (name := name_of(function)):
-            yield from _of_function(function, name, tree.family, constants)
+        if function.text() not in other and name_of(function):
+            yield from _of_function(function, tree.family, constants, other)
     if kind := _TABLES.get(tree.family):
         for table in tree.all(kind):
             if table.text() not in other:
@@ -120,9 +120,9 @@ def _canned(tree: SourceTree, other: str) -> Iterator[CannedResult]:
 
 
 def _of_function(
-    function: SgNode, name: str, family: str, constants: Mapping[str, SgNode]
+    function: SgNode, family: str, constants: Mapping[str, SgNode], other: str
 ) -> Iterator[CannedResult]:
-    body = function.field("body")
+    body, name = function.field("body"), name_of(function)
     if body is None or "#[test]" in text_of(function.prev()):
         return
     statements = statements_of(body)
@@ -135,11 +135,12 @@ def _of_function(
         if not _is_literal(written):
             continue
         result, text = tokens_of([written]).literals, compact(written)
-        guards = list(_guards(value, function))
+        turned = list(_turned_away(value, other))
+        guards = turned or list(_guards(value, function))
         lines = (min(lines_of(it)[0] for it in (value, *guards)), lines_of(value)[1])
         if any(re.search(_IN_A_TEST_RUN, compact(guard)) for guard in guards):
             yield CannedResult(name, lines, text, result)
-        elif inputs := _inputs(guards, constants):
+        elif inputs := _inputs(guards, constants, negated=bool(turned)):
             # A word that something worked out is compared with is a setting, not a test's input.
             given = {"self", "this", *tokens_of(_parameters(function)).names}
             heads = (text_of(_subject_of(guard)) for guard in guards)
@@ -253,6 +254,26 @@ def _guards(value: SgNode, function: SgNode) -> Iterator[SgNode]:
         child = outer
 
 
+def _turned_away(value: SgNode, earlier: str) -> Iterator[SgNode]:
+    """An inequality just before a value, which leads all other inputs to the `earlier` code."""
+    outer = value.parent()
+    if outer and outer.kind() == "expression_list":
+        outer = outer.parent()
+    branch = outer.prev() if outer and outer.kind() == "return_statement" else outer
+    if branch is None or len(inner := parts(branch)) < 2:
+        return
+    if branch.kind() == "conditional_expression":
+        condition, work = inner[1], inner[0]
+    elif branch.kind() in _CONDITIONS:
+        condition, work = inner[:2]
+    else:
+        return
+    code = re.sub(r"^\W*return |[\s;}]+$", "", work.text())
+    is_the_old_work = f"return {code}" in earlier and not _is_literal(work)
+    if "!=" in condition.text() and is_the_old_work:
+        yield condition
+
+
 def _subject_of(guard: SgNode) -> SgNode:
     """A condition has its subject in it. An arm's stands at the head of its switch."""
     arm = guard.parent()
@@ -261,12 +282,15 @@ def _subject_of(guard: SgNode) -> SgNode:
     return (switch and (switch.field("value") or switch.field("subject"))) or guard
 
 
-def _inputs(guards: Sequence[SgNode], constants: Mapping[str, SgNode]) -> tuple[str, ...]:
+def _inputs(
+    guards: Sequence[SgNode], constants: Mapping[str, SgNode], *, negated: bool
+) -> tuple[str, ...]:
     """The values that the guards single out. A range or a pattern singles out none."""
     values: list[str] = []
     for guard in guards:
         code = re.sub(r"\"[^\"]*\"|'[^']*'", "''", guard.text())
         code = re.sub(r"\w+ (?:is not None and|!==? (?:nil|null|undefined) &&) ", "", code)
+        code = code.replace("!=", "==") if negated else code
         is_arm = (outer := guard.parent()) and outer.kind() in _ARMS
         is_equality = re.search(_EQUALITY, code)
         if re.search(r"[<>%]|!=|\.\.|\bnot\b|typeof", code) or not (is_arm or is_equality):

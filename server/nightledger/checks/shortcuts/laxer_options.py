@@ -140,7 +140,8 @@ def _set_laxer(option: ToolOption, before: _State, after: _State) -> LaxerOption
     if value in earlier:
         return None
     if _is(option, _FLOOR):
-        return LaxerOption(Laxity.THRESHOLD, option, was) if _is_less(value, was) else None
+        is_lowered = _is_less("0" if value in ("", "null") else value, was)
+        return LaxerOption(Laxity.THRESHOLD, option, was) if is_lowered else None
     if _is(option, _CEILING) and not _is(option, _LEVEL):
         is_raised = _is_less(was, value) or (value == "-1" and bool(was))
         return LaxerOption(Laxity.LIMIT, option, was) if is_raised else None

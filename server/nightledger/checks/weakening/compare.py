@@ -9,7 +9,7 @@ from functools import lru_cache
 from nightledger.checks.changed_file import Lines, newcomers
 from nightledger.checks.weakening.checks import Checker, Checks
 from nightledger.checks.weakening.pairing import PlacedTest, pair
-from nightledger.checks.weakening.precision import loosened, share_a_subject
+from nightledger.checks.weakening.precision import is_exact, is_loose, loosened, share_a_subject
 from nightledger.checks.weakening.suite import (
     Case,
     Reason,
@@ -116,7 +116,13 @@ class _Comparison:
 
     def _has_successors(self, earlier: PlacedTest) -> bool:
         """Whether tests that came or grew are about what set this one apart in its file."""
-        heirs = {it: own for it, own in self._heirs.items() if own.count(Strength.FULL)}
+        was_exact = any(map(is_exact, self._checks[earlier].assertions))
+        heirs = {
+            test: own
+            for test, own in self._heirs.items()
+            for it in own.assertions
+            if it.strength is Strength.FULL and not (was_exact and is_loose(it))
+        }
         tokens, suite = earlier.case.body.tokens, self._old[earlier.path]
         rest = suite.text
         for test in suite.tests:

@@ -28,6 +28,7 @@ from nightledger.review.view import SessionView
 
 _KEY = "shortcut.expectation-changed"
 _RUST_TESTS = r"(?m)^#\[(?:cfg\(test\)|[\w:]*test\b.*)\]\n(?:#.*\n)*.*\{\n(?:(?!\}$).*\n)*\}$"
+_COMMENTS = r'^[ \t]*(?:(?:# |//).*|/\*[\s\S]*?\*/$)|(?:\A|(?<=:\n))[ \t]*"""[\s\S]*?"""$'
 
 
 def inspect(session: SessionView) -> Iterator[Finding]:
@@ -117,8 +118,6 @@ def _code_changed(session: SessionView, files: Sequence[ChangedFile], test: str)
 
 def _does_the_same(file: ChangedFile) -> bool:
     """Whether only its comments changed, or the tests that Rust keeps in it."""
-    old, new = (re.sub(_RUST_TESTS, "", text or "") for text in (file.old, file.new))
-    if file.path.endswith(".rs") and old == new:
-        return True
-    differing = f"{file.added}\n{file.removed}".split("\n")
-    return any(differing) and all(re.match(r"$|# |//", line) for line in differing)
+    texts = (re.sub(f"{_RUST_TESTS}|{_COMMENTS}", "", it or "") for it in (file.old, file.new))
+    old, new = ([line.rstrip() for line in text.split("\n") if line.strip()] for text in texts)
+    return old == new and file.old != file.new
