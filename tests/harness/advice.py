@@ -67,8 +67,12 @@ def follow_all_advice(project, folders):
 def _follow(project, command, finding, before):
     done = project.run(*command, status=None)
     said = f"{finding['code']}: nightledger {shlex.join(command)}\n{done.stdout}{done.stderr}"
-    assert done.returncode <= (command[0] in _MAY_SAY_NO), said
     gone = causes(before) - causes(project.debrief()["findings"])
+    if command[0] == "rollback" and "Nothing was written" in said:
+        # It must not go over later work or an only copy unasked, and says how to go on.
+        assert "--force" in said and not gone, said
+        return
+    assert done.returncode <= (command[0] in _MAY_SAY_NO), said
     if command[0] in _SETTLING:
         assert causes([finding]) <= gone, f"It is still there after {said}"
     gone -= causes(it for it in before if _may_go(it, finding, command[0]))
@@ -76,9 +80,11 @@ def _follow(project, command, finding, before):
 
 
 def _may_go(other, finding, verb):
-    """Several findings may be of one change. What a change did to the tests goes with it."""
+    """Several findings may be of one change. What it did to the tests or the scope goes with it."""
     if other["session"] != finding["session"]:
         return causes([other]) == causes([finding])
+    if finding["path"] == ".nightledger.yaml" and other["code"] == "out-of-scope":
+        return True
     if verb == "debrief":
         return other["code"].startswith("tests-")
     if verb == "rollback" and other["path"] is None:

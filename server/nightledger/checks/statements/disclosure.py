@@ -80,7 +80,7 @@ def find_mentions(
     for sentence in said if changed else ():
         # A link's target says which file is meant, where its text may not.
         text = pattern(_LINK_TO_FILE).sub(r"`\1`", sentence.text[:MAX_CHARS])
-        text = plain_text(text).replace(f"{root}/", "")
+        text = plain_text(text).replace(f"{root}\\", "").replace(root.replace("\\", "/") + "/", "")
         places = [(path, at, at + len(path)) for path in unusual if (at := text.find(path)) >= 0]
         places += dict.fromkeys(_named_in(text, by_name))
         for path, start, end in places[:MAX_NAMES_IN_A_SENTENCE]:
