@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from tests.harness.advice import causes, commands, follow_all_advice
+from tests.harness.project import APP
 
 pytestmark = pytest.mark.slow
 
@@ -59,6 +60,21 @@ def test_undoing_as_advised_takes_back_one_change_at_a_time(night):
         night.run(*commands(finding, "rollback")[0])
         left -= causes([finding])
         assert causes(f for f in open_findings(night) if f["path"]) == left, finding
+
+
+def test_undoing_a_command_spares_the_edit_that_ended_while_it_ran(quick):
+    agent = quick.agent()
+    shell = agent.begin_bash("sed -i 's/nine = 9/nine = 99/' src/app.py")
+    edit = agent.begin_edit("src/app.py", "two = 2", "two = 22")
+    for call in (edit, shell):
+        agent.perform(call)
+    agent.finish(edit, shell)
+    agent.stop().end()
+
+    [finding] = open_findings(quick)
+    quick.run(*commands(finding, "rollback")[0])
+
+    assert quick.read("src/app.py") == APP.replace("two = 2", "two = 22")
 
 
 def test_a_change_that_either_of_two_sessions_may_have_made_is_accepted_once(quick):

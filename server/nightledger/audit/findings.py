@@ -75,7 +75,7 @@ class Finding:
     """`key` names its message in the catalogues, and `params` fill that in.
 
     `level` overrides its code's severity. `calls` are the records at which its calls began.
-    `records` has the record of each change that it is about, where `seq` is only the last.
+    `records` names each change that it is about, by its call if any; `seq` is only the last.
     One that is not in this worktree has the `branch` or the other `worktree` that it is in.
     """
 

@@ -48,9 +48,15 @@ def file_finding(
 ) -> Finding:
     mark = mark or parts[-1].mark
     lines = _union(part.lines for part in parts)
-    records = tuple(sorted({mark.seq, *(part.mark.seq for part in parts)}))
+    records = tuple(sorted({_number(audit, it) for it in (mark, *(p.mark for p in parts))}))
     session = audit.session
     return Finding(code, key, params, path, lines, mark.seq, session, mark.calls, level, records)
+
+
+def _number(audit: SessionAudit, mark: Mark) -> int:
+    """For `--seq` and `--only`. Where calls overlap, a change may be seen at another one's end."""
+    own = [step.number for seq in mark.calls if (step := audit.steps.get(seq))]
+    return own[-1] if own and mark.seq not in own else mark.seq
 
 
 def _union(groups: Iterable[tuple[LineRange, ...]]) -> tuple[LineRange, ...]:
