@@ -6,7 +6,7 @@ import os
 import pytest
 
 from nightledger.audit.policy_hits import hit_findings
-from nightledger.recorder import client, recorder
+from nightledger.recorder import client, hook_recorder
 from nightledger.report.catalogue import LANGUAGES, Catalogue
 from nightledger.report.findings import advice, headline
 from nightledger.system.locks import locked
@@ -119,7 +119,7 @@ def test_rules_hold_with_a_damaged_key_and_their_hits_arrive_later(hooks, home):
 
 
 def test_rules_hold_while_the_lock_is_busy(hooks, monkeypatch):
-    monkeypatch.setattr(recorder, "_HOOK_LOCK_SECONDS", 0)
+    monkeypatch.setattr(hook_recorder, "_HOOK_LOCK_SECONDS", 0)
     with locked(hooks.recorder.project.lock, 1):
         reply = hooks.bash("send cut_1")
     assert reply["hookSpecificOutput"]["updatedInput"] == {"command": "send REDACTED"}
