@@ -1,4 +1,4 @@
-"""The main job on Windows, from `init` to `rollback`. Run by Python there: `… FOLDER`.
+"""The main job on Windows, from `init` to `uninstall`. Run by Python there: `… FOLDER`.
 
 It plays Codex, whose hooks run in `cmd` and whose commands are PowerShell's. It needs nothing but
 Nightledger and git, and writes only in FOLDER.
@@ -8,6 +8,7 @@ import json
 import os
 import subprocess
 import sys
+import sysconfig
 import tempfile
 import time
 from pathlib import Path
@@ -18,6 +19,7 @@ from nightledger.agents.codex_trust import trust_key, trusted_hash
 from nightledger.recorder.channel import address_of
 from nightledger.recorder.launcher import start_resident
 
+PROGRAM = Path(sysconfig.get_path("scripts"), "nightledger.exe")
 SETTINGS = """\
 scope: ["src/**"]
 rules:
@@ -25,10 +27,14 @@ rules:
 """
 FILES = {
     ".nightledger.yaml": SETTINGS,
+    ".gitignore": "notes/\n",
+    "notes/mine.txt": "The only copy.\n",
     "src/app.py": "one = 1\r\ntwo = 2\r\nthree = 3\r\n",
     "src/données.py": "a = 1\n",
     "src/old.py": "old = True\n",
 }
+# Python calls it executable by its name, and git does not.
+MOVED = "src/mine.bat"
 
 scratch = Path(tempfile.mkdtemp(dir=sys.argv[1])).resolve()
 home, root = scratch / "home", scratch / "my project"
@@ -41,8 +47,13 @@ def run(command, stdin=b""):
     return done.stdout.decode()
 
 
+def commit():
+    run(["git", "add", "-A"])
+    run(["git", "-c", "user.name=Dev", "-c", "user.email=dev@example.com", "commit", "-qm", "Work"])
+
+
 def nightledger(*arguments):
-    return run([sys.executable, "-m", "nightledger", *arguments])
+    return run([PROGRAM, *arguments])
 
 
 def hook(event, **fields):
@@ -69,18 +80,19 @@ def replacing(path, old, new):
 
 
 def files():
-    return {path: path.read_bytes() for path in (root / "src").iterdir()}
+    return {path: path.read_bytes() for it in ("src", "notes") for path in (root / it).iterdir()}
 
 
 def set_up():
     (home / ".codex").mkdir(parents=True)
-    (root / "src").mkdir(parents=True)
     for name, text in FILES.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_bytes(text.encode())
-    author = ["-c", "user.name=Dev", "-c", "user.email=dev@example.com"]
-    for arguments in (["init", "-q"], ["add", "-A"], [*author, "commit", "-qm", "Seed"]):
-        run(["git", *arguments])
+    run(["git", "init", "-q", "--initial-branch=main"])
     nightledger("init", "--agent", "codex")
+    nightledger("trust")
+    commit()
+    run(["git", "switch", "-qc", "work"])
     file = root / Codex.hooks.local
     config = f'[projects.{json.dumps(str(root))}]\ntrust_level = "trusted"\n'
     for placed in Codex.hooks.ours(file):
@@ -101,6 +113,8 @@ def work():
     call("apply_patch", patch, replacing("src/app.py", b"two = 2", b"two = 22"))
     call("Bash", f"Remove-Item '{root / 'src/old.py'}'", (root / "src/old.py").unlink)
     call("Bash", r"python fix.py src\données.py", replacing("src/données.py", b"1", b"2"))
+    mine = root / "notes/mine.txt"
+    call("Bash", r"Move-Item notes\mine.txt src\mine.bat", lambda: mine.rename(root / MOVED))
     failure = "FAILED tests\\test_a.py::test_a - assert 0\r\n1 failed in 0.02s\r\n"
     call("Bash", "python -m pytest -q | Select-Object -Last 3", lambda: None, failure)
     assert is_blocked("apply_patch", f"*** Add File: {root / 'src/Billing/a.py'}\n+a = 1\n")
@@ -114,12 +128,14 @@ def review():
     flagged = {(f["code"], f.get("path")) for f in report["findings"] if f["severity"] != "info"}
     expected = {
         ("unclaimed-change", "src/données.py"),
+        ("unclaimed-change", MOVED),
         ("tests-failing", None),
         ("policy-hit", None),
     }
     assert flagged == expected, report["findings"]
     origins = {change["path"]: change["origin"] for change in report["changes"]}
-    assert origins == {"src/app.py": "edit", "src/old.py": "edit", "src/données.py": "shell"}
+    edits, others = ["src/app.py", "src/old.py"], ["src/données.py", MOVED]
+    assert origins == dict.fromkeys(edits, "edit") | dict.fromkeys(others, "shell")
     assert "données" in nightledger("debrief")
     assert json.loads(nightledger("verify", "--json"))["chain"]["state"] == "intact"
 
@@ -128,7 +144,7 @@ def look_in_an_editor():
     """With URIs as VS Code writes them: `file:///c%3A/…`."""
     folder = "file:///" + quote(root.drive.lower() + root.as_posix()[2:])
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    server = subprocess.Popen([sys.executable, "-m", "nightledger", "lsp"], **pipes)
+    server = subprocess.Popen([PROGRAM, "lsp"], **pipes)
 
     def send(method, **fields):
         body = json.dumps({"jsonrpc": "2.0", "method": method, **fields}).encode()
@@ -152,14 +168,35 @@ def look_in_an_editor():
         server.communicate()
 
 
+def pass_the_gate():
+    """With the options and variables that the Action gives it."""
+    nightledger("accept", r"src\données.py", MOVED)
+    commit()
+    nightledger("receipt", "--base", "main")
+    commit()
+    summary = scratch / "summary.md"
+    os.environ["GITHUB_STEP_SUMMARY"] = str(summary)
+    nightledger("attest", "--github", "--base=main", "--scope=src/**")
+    assert "Passed" in summary.read_text("utf-8")
+
+
+def roll_back():
+    nightledger("rollback", "--apply")
+    assert files() == before, files()
+
+
+def leave():
+    nightledger("uninstall", "--purge", "--yes")
+    assert not (root / ".git/nightledger").exists()
+
+
 try:
     set_up()
     before = files()
-    for step in (work, review, look_in_an_editor):
+    for step in (work, review, look_in_an_editor, pass_the_gate, roll_back, leave):
         print(step.__name__, flush=True)
         step()
-    nightledger("rollback", "--apply")
-    assert files() == before
-finally:
-    print(nightledger("stop"))
+except BaseException:
+    subprocess.run([PROGRAM, "stop"], cwd=root)
+    raise
 print("The night was recorded, reviewed and rolled back.")
