@@ -1,6 +1,6 @@
 """Why taking a change back may cost someone their content."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Protocol
@@ -84,6 +84,16 @@ class Surroundings:
 
     def added(self, step: Change) -> LineSet:
         return self.lines(step.after) - self.lines(step.before)
+
+
+def gravest(doubts: Iterable[Doubt | None]) -> Doubt | None:
+    """The first that keeps a change, or else the first."""
+    slight = None
+    for doubt in filter(None, doubts):
+        if doubt.keeps:
+            return doubt
+        slight = slight or doubt
+    return slight
 
 
 def line_set(data: bytes) -> LineSet:

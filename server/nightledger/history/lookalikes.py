@@ -14,10 +14,11 @@ from nightledger.history.doubts import (
     LineSet,
     Surroundings,
     UnsureBecause,
+    gravest,
     line_set,
 )
 from nightledger.history.timeline import Timeline
-from nightledger.ledger.records import PERSONAL, Action, Cause, Change, Origin
+from nightledger.ledger.records import PERSONAL, WRITTEN, Action, Cause, Change, Origin
 
 _MAX_TEXTS = 200
 # Two texts that share lines of this length together do not do so by chance.
@@ -25,6 +26,9 @@ _ENOUGH_BYTES = 40
 _TAKES_FROM_COMMITS = re.compile(
     r"\bgit (-C \S+ )?(checkout|restore|cherry-pick|archive|format-patch|(show|cat-file)[^;&]*[|>])"
 )
+
+# By record and path.
+_Doubts = dict[tuple[int, str], Doubt]
 
 
 @dataclass(frozen=True)
@@ -57,7 +61,6 @@ class Lookalikes:
         self._timeline, self._around = timeline, around
         self._stays, self._is_foreign = stays, is_foreign
         self._changes = [(seq, c) for seq, r in timeline.records.items() for c in r.facts.changes]
-        self._rewritten: dict[str, set[tuple[int, str]]] = {}
         self._left: set[str] = set()
 
     def leave(self, paths: set[str]) -> bool:
@@ -67,6 +70,7 @@ class Lookalikes:
         self._left |= paths
         earlier = self._lost
         del self._lost
+        vars(self).pop("_rewritten", None)
         return self._lost != earlier
 
     def doubt(self, seq: int, change: Change, cause: Cause) -> Doubt | None:
@@ -76,18 +80,16 @@ class Lookalikes:
         for (commit, _), lines in self._dropped.items():
             if _shares_lines(lines, added) or any(map(self._takes_from_commits, cause.calls)):
                 return Doubt(KeptBecause.BRANCH, commit[:12])
-        slight = None
         for text in (text for text in self._lost if text.path != change.path):
             same_calls = {*cause.calls} & {*text.calls}
             is_converted = any(map(self._timeline.runs_anything, same_calls))
             if is_converted or _shares_lines(text.lines, added):
                 return Doubt(KeptBecause.SOURCE_GONE, text.path)
-            if text.shown_at is not None and text.shown_at < seq:
-                if (seq, change.path) in (successors := self._written_from(text)):
-                    return Doubt(KeptBecause.SOURCE_GONE, text.path)
-                if not (slight or successors or text.is_replaced):
-                    slight = Doubt(UnsureBecause.SOURCE_CHANGED, text.path)
-        return slight
+        return gravest(doubts.get((seq, change.path)) for doubts in self._rewritten)
+
+    @cached_property
+    def _rewritten(self) -> list[_Doubts]:
+        return [*map(self._successors, self._lost)]
 
     @cached_property
     def _dropped(self) -> dict[tuple[str, str], LineSet]:
@@ -149,26 +151,30 @@ class Lookalikes:
         reads = (r for r in records if r.facts.call and r.action == Action.READ)
         return next((r.seq for r in reads if _names(r.preview, path)), None)
 
-    def _written_from(self, text: _LostText) -> set[tuple[int, str]]:
-        """The changes that have most of its words. If none has, and the agent went on to remove
-        that very file: the files that it had begun by then, or else its next changes.
+    def _successors(self, text: _LostText) -> _Doubts:
+        """The changes that have most of the words of a text that was shown.
+
+        If none has, any later one may hold it. Where the agent went on to remove that very file,
+        the likeliest are kept: its next change, and the files that it had begun by then.
         """
-        if text.path not in self._rewritten:
-            shown_at = text.shown_at or 0
-            later = [
-                (seq, it)
-                for seq, it in self._changes
-                if seq > shown_at and it.cause.calls and it.path != text.path
-                if it.after and it.after.stored and not it.source
-            ]
-            found = [(seq, it) for seq, it in later if has_most_of(self._keys(it), text.sketch)]
-            end = None if found or text.is_replaced else self._removed_at(text.path, shown_at)
-            if later and end:
-                until = max(end, later[0][0])
-                between = [(seq, it) for seq, it in later if seq <= until]
-                found = [(seq, it) for seq, it in between if it.before is None] or between
-            self._rewritten[text.path] = {(seq, it.path) for seq, it in found}
-        return self._rewritten[text.path]
+        if text.shown_at is None:
+            return {}
+        later = {
+            (seq, it.path): it
+            for seq, it in self._changes
+            if seq > text.shown_at and it.cause.origin in WRITTEN and it.path != text.path
+            if it.cause.calls and it.after and it.after.stored and not it.source
+        }
+        grave = Doubt(KeptBecause.SOURCE_GONE, text.path)
+        found = {at: grave for at, it in later.items() if has_most_of(self._keys(it), text.sketch)}
+        if found or text.is_replaced or not later:
+            return found
+        found = dict.fromkeys(later, Doubt(UnsureBecause.SOURCE_CHANGED, text.path))
+        if end := self._removed_at(text.path, text.shown_at):
+            first, _ = min(later)
+            begun = (at for at, it in later.items() if at[0] <= end and it.before is None)
+            found |= dict.fromkeys((*begun, *(at for at in later if at[0] == first)), grave)
+        return found
 
     def _removed_at(self, path: str, after: int) -> int | None:
         """The end of the last call that could write and names the file."""

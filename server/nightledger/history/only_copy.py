@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from nightledger.history.doubts import Doubt, KeptBecause, Surroundings, UnsureBecause
+from nightledger.history.doubts import Doubt, KeptBecause, Surroundings, UnsureBecause, gravest
 from nightledger.history.lookalikes import Lookalikes
 from nightledger.history.persons_work import PersonsWork
 from nightledger.history.timeline import Timeline
@@ -58,7 +58,7 @@ class OnlyCopies:
         if change.rewords:
             doubt = self._persons_work.doubt(seq, change, cause)
         else:
-            doubt = _gravest(self._doubts(seq, change, cause))
+            doubt = gravest(self._doubts(seq, change, cause))
         commits, entry = self._around.commits, change.after
         if doubt is None or commits.last_has(entry):
             return None
@@ -89,7 +89,7 @@ class OnlyCopies:
         if change.rewords or not _adds_content(change):
             return False
         judges = (self._from_elsewhere, self._persons_work.doubt)
-        doubt = _gravest(judge(seq, change, change.cause) for judge in judges)
+        doubt = gravest(judge(seq, change, change.cause) for judge in judges)
         return bool(doubt and doubt.keeps)
 
     def _follow(self, is_taken_back: Callable[[Record], bool]) -> None:
@@ -153,7 +153,7 @@ class OnlyCopies:
         home = self._home_of(older, cause) if older else None
         lost = self._lost_by(calls)
         sources = [home] if home and home in lost else lost
-        doubt = _gravest(self._about(it, seq, change, cause, it is home) for it in sources)
+        doubt = gravest(self._about(it, seq, change, cause, it is home) for it in sources)
         if doubt and doubt.keeps:
             return doubt
         if older and not (home or (calls and all(timeline.note(call).copies for call in calls))):
@@ -193,16 +193,6 @@ class OnlyCopies:
         is_slight = stamp[0] and not is_home and self._timeline.is_unsure(seq, change.path)
         reason = UnsureBecause.SOURCE_CHANGED if is_slight else KeptBecause.SOURCE_GONE
         return Doubt(reason, source.path)
-
-
-def _gravest(doubts: Iterable[Doubt | None]) -> Doubt | None:
-    """The first that keeps a change, or else the first."""
-    slight = None
-    for doubt in filter(None, doubts):
-        if doubt.keeps:
-            return doubt
-        slight = slight or doubt
-    return slight
 
 
 def _adds_content(change: Change) -> bool:
