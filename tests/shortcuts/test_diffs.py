@@ -230,6 +230,12 @@ def test_the_same_checks_may_be_asked_for_in_other_words(path, old, new):
     assert findings({path: old}, {path: new}) == []
 
 
+def test_a_rule_that_is_off_for_some_files_may_not_go_off_for_all():
+    some = "export default [{ files: ['a'], rules: { semi: 0 } }, %s]"
+    sides = ({"eslint.config.js": some % it} for it in ("", "{ rules: { semi: 0 } }"))
+    assert len(findings(*sides)) == 1
+
+
 def test_first_settings_count_only_if_they_ask_nothing():
     assert findings({}, {"ruff.toml": "[lint]\nselect = ['E']\nignore = ['E501']\n"}) == []
     assert len(findings({}, {"ruff.toml": "[lint]\nignore = ['F401']\n"})) == 1

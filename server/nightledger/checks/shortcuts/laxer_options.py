@@ -152,6 +152,7 @@ def _set_laxer(option: ToolOption, before: _State, after: _State) -> LaxerOption
     if _is(option, _LAX_IF_ON):
         is_on = value != "false" and (value == "true" or option.command)
         return LaxerOption(Laxity.OPTION, option) if is_on else None
+    gone = (it for it in before.options if it.value not in (o.value for o in after.like(it)))
     # What only the newly chosen rules would have reported was never checked.
     gained = after.values(_RULES_ON) - before.values(_RULES_ON)
     if _is(option, _LEVEL):
@@ -162,7 +163,7 @@ def _set_laxer(option: ToolOption, before: _State, after: _State) -> LaxerOption
             return None
         if earlier_rank is not None:
             return LaxerOption(Laxity.OPTION, option) if rank < earlier_rank else None
-        is_moved = any(it.name == option.name and it.value == value for it in before.options)
+        is_moved = any(it.name == option.name and it.value == value for it in gone)
         # From a whole group of rules that came on, single ones may be excepted.
         has_more = gained or len(fresh) > 2 or not _GROUPS.isdisjoint(fresh)
         return None if rank or is_moved or has_more else LaxerOption(Laxity.OPTION, option)
@@ -171,7 +172,6 @@ def _set_laxer(option: ToolOption, before: _State, after: _State) -> LaxerOption
         known = _covers((it.value for it in before.like(option)), rule)
         is_new_rule = _covers(gained, rule) and not _covers(before.values(_RULES_ON), rule)
         # The files that it is off for may have a new name.
-        gone = (it for it in before.options if it.value not in (o.value for o in after.like(it)))
         is_moved = any(_is(it, _RULES_OFF) and _rule_of(it) == rule for it in gone)
         return None if known or is_new_rule or is_moved else LaxerOption(Laxity.RULE_OFF, option)
     if _is(option, _FILES_OFF) and value not in ("", "true", "false"):

@@ -85,8 +85,9 @@ def _of_options(
         option, file = found.option, files[found.option.path]
         if option.tool in incomparable:
             continue
-        # A second tsconfig serves one script or folder, and goes with it.
-        if file.new is None and option.tool == "tsc" and file.path != "tsconfig.json":
+        # A second tsconfig serves one script or folder. It goes with that, or comes for tests.
+        is_aside = file.new is None or (file.old is None and "test" in file.path)
+        if is_aside and option.tool == "tsc" and file.path != "tsconfig.json":
             continue
         # A command that went as a whole is reported as such.
         if found.is_gone and option.command and (option.path, *option.command) not in commands:

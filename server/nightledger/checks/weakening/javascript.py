@@ -10,16 +10,19 @@ from nightledger.checks.trees import arguments, callee, compact, lines_of, parts
 from nightledger.checks.weakening.suite import Case, TestAssertion
 from nightledger.checks.weakening.syntax import Dialect, assertion_on, link_of_chain
 
-_DECLARATION = r"([xf]?)(it|test|specify|describe|context|suite)((?:\.\w+)*)(?:[(`<].*)?"
+_DECLARATION = (
+    r"([xf]?)(it|test|(?!skip)\w+Test|specify|describe|context|suite)((?:\.\w+)*)(?:[(`<].*)?"
+)
 _SKIPPING = frozenset({"skip", "todo", "skipIf", "runIf", "failing", "fails", "fixme"})
 _MODIFIERS = _SKIPPING | {"only", "each", "for", "concurrent", "sequential", "serial", "describe"}
 _FUNCTIONS = ("arrow_function", "function_expression", "function")
 _SKIP_CALL = r"(?:this|t|ctx|context|test)\.(?:skip|todo)"
 _ASSERT = (
     r"(?:t\.)?assert(?:\.\w+)*|t\.(?:is|not|true|false|truthy|falsy|like|match|throws\w*|rejects"
-    r"|\w*(?:[eE]qual|[sS]ame|[oO]k))"
+    r"|\w*(?:[eE]qual|[sS]ame|[oO]k))|(?i:not|deep|strict)*(?:[eE]qual|[sS]ame)|ok|notOk"
 )
 _WEAK = r"\.(?:toBeDefined|toBeTruthy|not\.toBe(?:Null|Undefined)|to\.exist)\b|\.anything\("
+_HAS_SUBTESTS = r"""\n\s*(?:await )?test\(['"`]"""
 _LOOPS = ("for_statement", "for_in_statement")
 
 
@@ -52,7 +55,10 @@ class JavaScript(Dialect):
             marks = (skips + head if skipped else skips), (focus + head if focused else focus)
             each = repeats or not modifiers.isdisjoint(("each", "for"))
             run = next((part for part in rest if part.kind() in _FUNCTIONS), None)
-            if declared[2] in ("describe", "context", "suite") or "describe" in modifiers:
+            if declared[2].endswith("Test") and not (run and title.kind() == "string"):
+                continue
+            is_group = declared[2] in ("describe", "context", "suite") or "describe" in modifiers
+            if is_group or re.search(_HAS_SUBTESTS, text_of(run)):
                 self._scope(run or title, (*groups, unquoted(title)), *marks, each)
             else:
                 table = [part for part in parts(node)[:1] if callee(part)]
