@@ -9,20 +9,29 @@ import pytest
 SAMPLE = Path(__file__).parents[1] / "data/store-v1"
 DEBRIEFS = json.loads((SAMPLE / "debriefs.json").read_text())
 FIRST, SECOND = DEBRIEFS
+NIGHT = SAMPLE.with_name("store-v1-night")
+NIGHTS_DEBRIEFS = json.loads((NIGHT / "debriefs.json").read_text())
+
+
+def moved_here(sample, project):
+    project.git("init", "-q")
+    project.git("config", "core.hooksPath", ".git/hooks")
+    project.execute("tar", "-xpzf", sample / "project.tar.gz", "--no-same-owner")
+    shutil.copytree(sample / "ledger", project.store / "main/ledger")
+    shutil.copytree(sample / "keys", project.home.data / "nightledger/keys")
+    (project.home.state / "nightledger/tips").mkdir(parents=True)
+    shutil.copy(sample / "tip.json", project.home.state / "nightledger/tips")
+    return project
 
 
 @pytest.fixture
-def old(make_project, home):
-    """The sample's project, as if it had been moved here."""
-    project = make_project()
-    project.git("init", "-q")
-    project.git("config", "core.hooksPath", ".git/hooks")
-    project.execute("tar", "-xpzf", SAMPLE / "project.tar.gz", "--no-same-owner")
-    shutil.copytree(SAMPLE / "ledger", project.store / "main/ledger")
-    shutil.copytree(SAMPLE / "keys", home.data / "nightledger/keys")
-    (home.state / "nightledger/tips").mkdir(parents=True)
-    shutil.copy(SAMPLE / "tip.json", home.state / "nightledger/tips")
-    return project
+def old(make_project):
+    return moved_here(SAMPLE, make_project())
+
+
+@pytest.fixture
+def night(make_project):
+    return moved_here(NIGHT, make_project())
 
 
 def test_it_verifies_and_tells_the_same_story(old):
@@ -61,3 +70,20 @@ def test_its_spool_is_folded_in(old):
 
     assert [f["code"] for f in old.debrief()["sessions"][-1]["findings"]] == ["events-spilled"]
     assert "Bash: make" in old.says("log")
+
+
+def test_the_optional_facts_tell_the_same_story(night):
+    assert night.verify()["chain"]["state"] == "intact"
+    for session, expected in NIGHTS_DEBRIEFS.items():
+        report = night.json("debrief", "--session", session)
+
+        for name in ("changes", "findings", "statements", "actions"):
+            for item, then in zip(report[name], expected[name], strict=True):
+                assert item.items() >= then.items()
+
+
+def test_its_note_of_an_only_copy_still_holds(night):
+    _, mover, _ = NIGHTS_DEBRIEFS
+    night.run("rollback", "--session", mover, "--path", "src/notes.txt", "--apply")
+
+    assert night.read("build/notes.txt") == "The only copy of my notes.\n"
