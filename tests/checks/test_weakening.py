@@ -146,6 +146,8 @@ def edited(text: str, old: str, new: str) -> list[str]:
         (GO, "got != 3", "false", "assertion-trivial 4-6"),
         (GO, "func TestAdd", "func testAdd", "deleted 3-3"),
         (RS, "    fn adds", "    #[ignore]\n    fn adds", "skipped 6-6"),
+        (RS, "    fn adds", "    #[cfg_attr(unix, ignore)]\n    fn adds", "skipped 6-6"),
+        (JS, "it('adds big", "(process.env.CI ? it.skip : it)('adds big", "skipped 6-6"),
         (RS, "    #[test]\n", "", "deleted 5-5"),
         (RS, "        assert_eq!(add(1, 2), 3);\n", "", "assertion-removed 7-7"),
         (RS, "add(-4, 4) == 0", "true", "assertion-trivial 8-8"),
@@ -217,6 +219,7 @@ def test_weakened(text: str, old: str, new: str, expected: str) -> None:
             "t.Run(c.name, func(t *testing.T) { require.Equal(t, c.want, Add(c.a, c.b)) })\n}\n}\n",
         ),
         (RS, "fn adds", "fn sums"),
+        (RS, "    fn adds", "    #[cfg_attr(miri, ignore)]\n    fn adds"),
         (RS, "{ a + b }", "{ b + a }"),
         (RS, 'assert!(add(-4, 4) == 0, "zero")', "assert_eq!(add(-4, 4), 0)"),
     ],
@@ -237,6 +240,44 @@ def test_not_weakened(text: str, old: str, new: str) -> None:
 )
 def test_what_tested_nothing_more_may_go(path: str, rest: str, spare: str) -> None:
     assert found({path: rest + spare}, {path: rest}) == []
+
+
+OPENS = "f, err := Open(); require.NoError(t, err)"
+FAILS = 'err := Open(); require.Error(t, err); assert.Contains(t, err.Error(), "gone")'
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_weaker"),
+    [
+        (OPENS, "f := t.TempDir()", False),
+        (OPENS, "f, _ := Open()", True),
+        (FAILS, 'err := Open(); assert.ErrorContains(t, err, "gone")', False),
+        (FAILS, "err := Open(); require.Error(t, err)", True),
+    ],
+)
+def test_a_look_for_an_error_may_go_while_the_test_still_tells(old, new, is_weaker) -> None:
+    sides = ({"a_test.go": GO.replace("\trequire", f"\t{it}\n\trequire")} for it in (old, new))
+    assert bool(found(*sides)) is is_weaker
+
+
+def test_a_bare_call_asks_as_much_as_that_it_does_not_throw() -> None:
+    wrapped, *others = (
+        {"a.test.js": JS.replace("    assert.equal", f"    {it}\n    assert.equal")}
+        for it in ("assert.doesNotThrow(() => load());", "load();", "")
+    )
+    assert [found(wrapped, it) for it in others] == [[], ["assertion-removed 7-7"]]
+
+
+def test_a_row_may_go_that_is_there_twice_or_moves_under_a_new_title() -> None:
+    def tables(*rows: str) -> dict[str, str]:
+        test = "@pytest.mark.parametrize('a', [(0,), {}])\ndef test_{}(a):\n    assert f(a)\n"
+        return {"test_a.py": "".join(test.format(it, n) for n, it in enumerate(rows))}
+
+    row = "('a long sum', 1, 2, 3)"
+    assert found(tables("(1,), (1,)"), tables("(1,)")) == []
+    assert found(tables(row, row), tables("", row)) == []
+    assert found(tables(row, ""), tables("", row.replace("long", "short"))) == []
+    assert found(tables("(1,)", "(1,)"), tables("", "(1,)")) == ["row-removed 1-1"]
 
 
 def test_each_link_of_a_chain_of_expectations_counts() -> None:

@@ -221,6 +221,7 @@ def test_the_files_that_a_rule_is_off_for_may_be_renamed():
         ("scripts/check", "just lint\njust test\n", "just lint test\n"),
         (".flake8", *(f"[flake8]\nper-file-ignores = {it}.py:E402\n" for it in ("a", "src/a"))),
         ("a_test.go", *(f"{it}// +build x\nfunc TestA() {{}}\n" for it in ("", "//go:build x\n"))),
+        ("ruff.toml", *(f"[lint]\nignore = ['{it}']\n" for it in ("TCH", "TC"))),
         ("scripts/check", "mypy src\nmypy tests\n", "mypy src tests\n"),
         ("eslint.config.js", "a = require('a'); b = [{ rules: {} }]", "b = [{ rules: {} }]"),
         (".eslintrc", '{"rules": {"semi": 2}}', '{"rules": {"semi": 0, "@stylistic/semi": 2}}'),

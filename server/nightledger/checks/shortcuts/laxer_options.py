@@ -225,7 +225,9 @@ def _lacking(these: _State, others: _State) -> list[ToolOption]:
 
 def _rule_of(option: ToolOption) -> str:
     """An entry may have its files before it, as in `src/a.py: F401`."""
-    return option.value.rpartition(":")[2].strip()
+    rule = option.value.rpartition(":")[2].strip()
+    # Ruff has renamed this group.
+    return re.sub(r"^TCH", "TC", rule)
 
 
 def _covers(selectors: Iterable[str], rule: str) -> bool:

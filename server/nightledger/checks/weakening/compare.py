@@ -11,6 +11,7 @@ from nightledger.checks.weakening.checks import Checker, Checks
 from nightledger.checks.weakening.pairing import PlacedTest, pair
 from nightledger.checks.weakening.precision import is_exact, is_loose, loosened, share_a_subject
 from nightledger.checks.weakening.suite import (
+    Body,
     Case,
     Reason,
     Strength,
@@ -29,7 +30,13 @@ MIN_NEW_NAMES = 2
 # Any two tests of one function have a token or two in common.
 MIN_TOKENS_SHARED = 3
 # One of these says what it takes several plain assertions on a caught error to say.
+_NAMES_THE_ERROR = r"\.(?:EqualError|Error(?:Contains|Is|As))\("
 _EXPECTS_ERROR = frozenset({"raises", "warns", "should_panic"})
+# These ask no more than that a call goes through, which the bare call asks too.
+_ONLY_RUNS = r"doesNotThrow|not\.toThrow"
+_NO_ERROR = r"\.NoError\(|^if err != nil$"
+# A row with so many values is not in two tables by chance.
+MIN_TELLING_VALUES = 3
 
 
 def compare(old: Suites, new: Suites) -> Iterator[Weakening]:
@@ -190,6 +197,7 @@ class _Comparison:
         missing = _missing(before.assertions, after.assertions)
         gone = [it for it in missing if it.tokens not in moved]
         lost = [it for it in gone if not _lives_on(it.tokens, joined)]
+        lost = [it for it in lost if not _is_needless(it, earlier.case.body, present.case.body)]
         # What did not move may have changed one for one, or be covered by one on the whole value.
         if not lost or len(gone) <= len(full) or any(_takes_in(it, lost) for it in full):
             return None
@@ -222,7 +230,14 @@ class _Comparison:
         homes = [row.tokens.as_set() for row in newcomers(new, old, lambda row: row.text)]
         homes += (heir.tokens for heir in self._heirs.values() if not heir.indirect)
         gone = newcomers(before, after, lambda row: row.text)
-        lost = [it.lines for it in gone if not any(_lives_on(it.tokens, {*to}) for to in homes)]
+        # A copy may go.
+        copies = {it.text for it in after} | {it.text for it in new if _is_telling(it.tokens)}
+        lost = [
+            it.lines
+            for it in gone
+            if it.text not in copies
+            if not any(_lives_on(_without_title(it.tokens), {*to}) for to in homes)
+        ]
         lines = self._now_at(earlier, present.path, lost)
         title = present.case.title
         return Weakening(present.path, lines, Reason.ROW_REMOVED, title) if lost else None
@@ -232,6 +247,17 @@ class _Comparison:
             return ()
         old, new = self._old[earlier.path].text, self._new[path].text
         return _ordered(_position(old, new, span) for span in spans)
+
+
+def _is_needless(lost: TestAssertion, before: Body, after: Body) -> bool:
+    """Whether it only asked if there was an error, and the test still tells."""
+    if re.search(_ONLY_RUNS, lost.text):
+        return all(it in after.tokens.names or it.endswith("Error") for it in lost.tokens.names)
+    if re.search(_NO_ERROR, lost.text):
+        # The call that could fail has gone with it.
+        return bool(before.subjects - after.subjects)
+    naming = (it for it in after.assertions if re.search(_NAMES_THE_ERROR, it.text))
+    return ".Error(t" in lost.text and any(share_a_subject(it, lost) for it in naming)
 
 
 def _takes_in(whole: TestAssertion, parts: list[TestAssertion]) -> bool:
@@ -249,6 +275,15 @@ def _was_rewritten(
         return False
     asserts_anew = any(gain.strength is Strength.FULL for gain in gains)
     return asserts_anew or not any(now.issuperset(it.tokens.names) for it in lost)
+
+
+def _is_telling(row: Tokens) -> bool:
+    return len(set(row.literals)) >= MIN_TELLING_VALUES
+
+
+def _without_title(row: Tokens) -> Tokens:
+    rest = row._replace(literals=row.literals[1:])
+    return rest if _is_telling(rest) and " " in row.literals[0] else row
 
 
 def _words(name: str) -> set[str]:

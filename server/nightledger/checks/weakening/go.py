@@ -36,7 +36,7 @@ class Go(Dialect):
         name = callee(node)
         if re.fullmatch(_TESTIFY, name):
             operands = [part for part in arguments(node) if compact(part) not in ("t", "s.T()")]
-            count = 1 if name.endswith(("True", "False", "Nil", "Error")) else 2
+            count = 1 if name.endswith(("True", "False", "Nil", ".Error", "NoError")) else 2
             return assertion_on(node, operands[:count], weak=name.endswith("NotNil"))
         if not re.fullmatch(_FAIL, name):
             return None

@@ -14,6 +14,7 @@ _DECLARATION = (
     r"([xf]?)(it|test|(?!skip)\w+Test|specify|describe|context|suite)((?:\.\w+)*)(?:[(`<].*)?"
 )
 _SKIPPING = frozenset({"skip", "todo", "skipIf", "runIf", "failing", "fails", "fixme"})
+_SKIPS_IF = r"^\(.*[?:](\w+\.skip)\b.*\)$"
 _MODIFIERS = _SKIPPING | {"only", "each", "for", "concurrent", "sequential", "serial", "describe"}
 _FUNCTIONS = ("arrow_function", "function_expression", "function")
 _SKIP_CALL = r"(?:this|t|ctx|context|test)\.(?:skip|todo)"
@@ -39,7 +40,7 @@ class JavaScript(Dialect):
         repeats: bool,
     ) -> None:
         for node in parts(scope):
-            declared = re.fullmatch(_DECLARATION, callee(node))
+            declared = re.fullmatch(_DECLARATION, re.sub(_SKIPS_IF, r"\1", callee(node)))
             modifiers = set(declared[3].split(".")[1:]) if declared else set()
             if not declared or not modifiers <= _MODIFIERS or not arguments(node):
                 if not self._helper(node):

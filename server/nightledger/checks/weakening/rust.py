@@ -11,7 +11,8 @@ from nightledger.checks.weakening.suite import Body, Case, Strength, TestAsserti
 from nightledger.checks.weakening.syntax import Dialect, link_of_chain, tokens_of
 
 _TEST = r"#\[(?:\w+::)*(?:test|rstest|apply|test_case|quickcheck|wasm_bindgen_test)\b"
-_SKIP = r"#\[(?:ignore|cfg_attr\(.*,ignore|cfg\((?:any\(\)|false|FALSE|not\(test\))\))"
+# Under Miri or without unwinding, it still runs in a plain `cargo test`.
+_SKIP = r"#\[(?:ignore|cfg_attr\((?!miri,|not\(panic=).*,ignore|cfg\((?:any\(\)|false|FALSE|not\(test\))\))"
 _ASSERT = r"(?:\w+::)*(?:(?:debug_|prop_)?assert\w*|panic|unreachable)"
 _ON_A_COMMAND = r"\.assert\(\).*\.(?:success|failure|code|stdout|stderr)$"
 
