@@ -58,21 +58,29 @@ def hunks_are_settled_by_key_and_by_lens(editor: VSCode, project: Project):
     editor.sees(LENS, "Changed by `sed")
     editor.sees(f'{ROW}:has-text("app.py") [role=checkbox][aria-checked=true]')
     editor.open(FILE, 2)
-    editor.command("Show or Focus Hover")
+    editor.do("hover", ".monaco-editor.focused .view-line span span", "two")
     editor.sees(".monaco-hover", "-two = 2")
-    editor.do("press", "Escape")
+    editor.do("hover", ".activitybar")
     for key, line in ((NEXT, 5), (PREVIOUS, 2), (ACCEPT, 5), (UNDO, 2), (ACCEPT, 5)):
         editor.do("press", key)
         editor.sees(".statusbar-item", f"Ln {line},")
     editor.do("press", REVERT)
     editor.sees(".statusbar-item", "Ln 9,")
+    editor.sees(LENS, "1 line unclaimed")
     editor.do("press", "Control+Home")
     editor.do("type", "# ")
     editor.click(LENS, "Revert")
     editor.press_button("Save")
     expected = "# " + APP.replace("two = 2", "two = 22")
     wait_until(lambda: project.read(FILE) == expected, "the revert")
-    editor.sees(STATUS, f"{GENERATED + 4} findings")
+    is_settled(editor, "sed -i", left=GENERATED + 4, after="on later")
+
+
+def is_settled(editor: VSCode, cause: str, left: int, after: str):
+    """Waits until the view's rows have moved, and the tab `after` shows the next finding."""
+    editor.sees(STATUS, f"{left} finding")
+    editor.do("vanish", ROW, cause)
+    editor.sees(TAB, after)
 
 
 def each_kind_of_change_is_shown_and_settled(editor: VSCode, project: Project):
@@ -80,20 +88,18 @@ def each_kind_of_change_is_shown_and_settled(editor: VSCode, project: Project):
     editor.sees(".view-line", "OBSOLETE")
     editor.click(LENS, "Restore")
     wait_until((project / "src/old.py").exists, "the file")
-    editor.sees(STATUS, f"{GENERATED + 3} findings")
+    is_settled(editor, "find src", left=GENERATED + 3, after="table1.py")
     editor.click(FILE_ROW, "logo.gif")
     editor.sees(TAB, "logo.gif (before")
     editor.click('.editor-actions [aria-label^="Revert This Change"]')
     wait_until(lambda: (project / "src/logo.gif").read_bytes() == GIF, "the image")
-    editor.sees(STATUS, f"{GENERATED + 2} findings")
+    is_settled(editor, "printf x", left=GENERATED + 2, after="table1.py")
     editor.click(FILE_ROW, "mode")
     editor.sees(".view-line", "yes")
     editor.click('.editor-actions [aria-label^="Accept This Change"]')
-    editor.sees(STATUS, f"{GENERATED + 1} findings")
-    editor.do("hover", ROW, "for n in")
-    editor.click(f'{ROW}:has-text("for n in") [aria-label="Accept"]')
-    editor.sees(STATUS, "1 finding")
-    editor.sees(TAB, "on later")
+    is_settled(editor, "chmod +x", left=GENERATED + 1, after="on later")
+    editor.do("clickInRow", ROW, "for n in", "Accept")
+    is_settled(editor, "for n in", left=1, after="on later")
 
 
 def the_page_acts_and_the_view_comes_to_its_end(editor: VSCode, project: Project):
@@ -105,8 +111,8 @@ def the_page_acts_and_the_view_comes_to_its_end(editor: VSCode, project: Project
     assert project.debrief()["verdict"] == "clean"
     editor.command("View: Close All Editors")
     ticks, [server] = editor.sees(ROW, "All reviewed"), editor.servers()
-    editor.command("Developer: Restart Extension Host")
-    wait_until(lambda: editor.servers() not in ([], [server]), "the extension to start again")
+    editor.command("Developer: Reload Window")
+    wait_until(lambda: set(editor.servers()) - {server}, "the extension to start again")
     editor.sees(STATUS, "recording, clean")
     assert editor.sees(ROW, "All reviewed") == ticks and "files: 0 of" not in ticks
 
@@ -118,8 +124,7 @@ def what_the_person_does_in_mid_turn_is_theirs(editor: VSCode, project: Project)
     call = agent.begin_bash("python -c \"open('src/util.py', 'a').write('x = 1')\"")
 
     editor.command("Source Control: Focus on Changes View")
-    editor.do("hover", ROW, "README.md")
-    editor.click(f'{ROW}:has-text("README.md") [aria-label="Discard Changes"]')
+    editor.do("clickInRow", ROW, "README.md", "Discard Changes")
     editor.press_button("Discard File")
     editor.do("vanish", ROW, "README.md")
 

@@ -53,12 +53,45 @@ function find(selector, text) {
   return found.filter({ visible: true, ...(text ? { hasText: text } : {}) });
 }
 
+/** A click that falls into a redrawing is lost, or lands on the row that has moved there. */
+function stillness() {
+  return page.evaluate(
+    () =>
+      new Promise((resolve) => {
+        let timer;
+        const end = () => resolve(observer.disconnect());
+        const wait = () => (clearTimeout(timer), (timer = setTimeout(end, 200)));
+        const observer = new MutationObserver(wait);
+        observer.observe(document.body, { subtree: true, childList: true });
+        wait();
+        setTimeout(end, 2000);
+      }),
+  );
+}
+
 const actions = {
   appear: (selector, text) => find(selector, text).first().innerText(),
   vanish: (selector, text) => find(selector, text).first().waitFor({ state: "hidden" }),
   texts: (selector) => find(selector).allInnerTexts(),
-  click: (selector, text) => find(selector, text).first().click(),
+  async click(selector, text) {
+    const target = find(selector, text).first();
+    await target.waitFor();
+    await stillness();
+    await target.click();
+  },
   hover: (selector, text) => find(selector, text).first().hover(),
+  // A row shows its buttons only under the pointer, and the list may move the row meanwhile.
+  async clickInRow(selector, text, label) {
+    const row = find(selector, text).first();
+    for (let left = 10; ; left--) {
+      await row.hover();
+      try {
+        return await row.getByLabel(label, { exact: true }).click({ timeout: 3000 });
+      } catch (error) {
+        if (!left) throw error;
+      }
+    }
+  },
   // As a typist does, which is when the editor saves by itself.
   pause: (milliseconds) => page.waitForTimeout(Number(milliseconds)),
   screenshot: async (file) => void (await page.screenshot({ path: file })),
