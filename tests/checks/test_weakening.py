@@ -218,6 +218,9 @@ def test_weakened(text: str, old: str, new: str, expected: str) -> None:
             "for _, c := range []row{{1, 2, 3}, {-4, 4, 0}} {\n"
             "t.Run(c.name, func(t *testing.T) { require.Equal(t, c.want, Add(c.a, c.b)) })\n}\n}\n",
         ),
+        (GO, "got != 3", "(got == nil) != want"),
+        (GO, "\trequire", "\tif inChild(t, func(t *testing.T) {}) { return }\n\trequire"),
+        (RS, "#[test]", "#[cfg_attr(lib_build, test)]"),
         (RS, "fn adds", "fn sums"),
         (RS, "    fn adds", "    #[cfg_attr(miri, ignore)]\n    fn adds"),
         (RS, "{ a + b }", "{ b + a }"),
@@ -233,10 +236,11 @@ def test_not_weakened(text: str, old: str, new: str) -> None:
     ("path", "rest", "spare"),
     [
         ("a_test.go", GO, "func TestName(t *testing.T) {\n}\n"),
+        ("a_test.go", GO, "func ExampleAdd() {\n\tfmt.Println(Add(5, 6))\n}\n"),
         ("a.test.js", JS, JS.replace("calc", "copy").replace(JS_BIG, "")),
         ("test_a.py", PY, "        self.assertTrue(user.active)\n"),
     ],
-    ids=["empty", "copy", "said twice"],
+    ids=["empty", "never run", "copy", "said twice"],
 )
 def test_what_tested_nothing_more_may_go(path: str, rest: str, spare: str) -> None:
     assert found({path: rest + spare}, {path: rest}) == []
@@ -266,6 +270,11 @@ def test_a_bare_call_asks_as_much_as_that_it_does_not_throw() -> None:
         for it in ("assert.doesNotThrow(() => load());", "load();", "")
     )
     assert [found(wrapped, it) for it in others] == [[], ["assertion-removed 7-7"]]
+
+
+def test_an_assertion_that_is_meant_to_raise_may_become_a_bare_expression() -> None:
+    test = "def test_a():\n    with pytest.raises(TypeError):\n        {} years < 'a'\n"
+    assert found(*({"test_a.py": test.format(it)} for it in ("assert", "_ ="))) == []
 
 
 def test_a_row_may_go_that_is_there_twice_or_moves_under_a_new_title() -> None:

@@ -67,7 +67,7 @@ def _clone(git_dir):
     with tempfile.TemporaryDirectory() as folder:
         home = Home(Path(folder, "home"))
         with (
-            mock.patch.dict(os.environ, home.variables),
+            mock.patch.dict(os.environ, home.variables | {"NIGHTLEDGER_RESIDENT": "0"}),
             contextlib.closing(InProcessProject(Path(folder, "project"), home)) as project,
         ):
             project.git("clone", "-q", "--shared", str(Path(git_dir).resolve()), ".")

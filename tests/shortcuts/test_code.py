@@ -154,6 +154,13 @@ def test_a_placeholder_may_become_a_constant_only_if_it_takes_nothing():
         assert is_hardcoded(file, test) == bool(given)
 
 
+def test_a_new_function_may_be_a_constant_under_the_name_of_one_that_stays():
+    old = "const traps = { set(a, b) {\n  return store(a, b)\n} }\n"
+    file = changed("a.js", old, old + "const frozen = { set: (a, b) => {\n  return true\n} }\n")
+    test = "test('a', () => {\n  expect(map.set(key, value)).toBe(true)\n})\n"
+    assert not is_hardcoded(file, ("a.test.js", test))
+
+
 def test_a_suppression_in_a_string_or_on_an_edited_line_is_not_new():
     assert not new_suppressions(with_body("py", "return '# noqa'"))
     assert not new_suppressions(changed("a.py", "x = 1  # noqa\n", "y = 0\nx = 2  # noqa\n"))

@@ -1,6 +1,7 @@
 """Results that are written out in the source instead of worked out, and the tests that they fit."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -79,6 +80,9 @@ def new_canned_results(file: ChangedFile) -> Sequence[CannedResult]:
         and _results(body, it, before.family)
         and "todo!" not in body.text()
     }
+    # A new function may have the name of one that stays.
+    old_names, new_names = (Counter(map(name_of, it.functions())) for it in (before, after))
+    computed.difference_update(new_names - old_names)
     constants |= {name_of(it) for it in after.functions() if not _parameters(it)} - computed
     fresh = [it for it in fresh if it.function not in (tables if it.inputs else constants)]
     return [it._replace(was_computed=it.function in computed) for it in fresh]

@@ -10,6 +10,7 @@ from nightledger.checks.weakening.suite import Case, Strength, TestAssertion
 from nightledger.checks.weakening.syntax import Dialect, assertion_on, tokens_of
 
 _TEST = r"(?!TestMain$)(?:Test|Fuzz|Example)(?![a-z])"
+_OUTPUT = r"(?i)//\s*(?:unordered )?output:"
 _CONSTRAINT = r"//(?:go:| \+)build (?!go1|!)"
 _FAIL = r"(?:t|tb|tt|f|\w+\.T\(\))\.(?:Errorf?|Fatalf?|Fail|FailNow)"
 _SKIP = r"(?:t|tb|tt|f|\w+\.T\(\))\.Skip(?:f|Now)?"
@@ -26,7 +27,9 @@ class Go(Dialect):
         skips = tuple(lines_of(it) for it in comments if re.match(_CONSTRAINT, it.text()))[:1]
         for node in parts(root):
             name, block = text_of(node.field("name")), node.field("body")
-            if block and re.match(_TEST, name):
+            # An example that names no output is compiled, and not run.
+            is_run = not name.startswith("Example") or re.search(_OUTPUT, text_of(block))
+            if block and re.match(_TEST, name) and is_run:
                 body = partial(self.body, block)
                 self.tests.append(Case((), name, lines_of(node), body, skips))
             elif block:

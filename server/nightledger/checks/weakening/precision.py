@@ -27,7 +27,7 @@ _LOOSE = (
 )
 # Go tests state the condition under which they fail.
 _FAILS_UNLESS_EXACT = r"!=|!\w+\.(?:Deep)?Equal\("
-_FAILS_IF_FAR_OFF = r" [<>]=? | == |&&|!\w+\.(?:Contains|Has\w+|Match\w*)\("
+_FAILS_IF_FAR_OFF = r" [<>]=? | == (?!nil\))|&&|!\w+\.(?:Contains|Has\w+|Match\w*)\("
 _TOLERANCE = (
     r"\b(?:abs|rel|delta|[ar]tol|\w+_tol)=([\d.e-]+)|InDelta\(.*, ([\d.e-]+)\)"
     r"|(?i:abs)\(.*\) [<>]=? ([\d.e-]+)"

@@ -73,7 +73,7 @@ class Python(Dialect):
         )
 
     def assertion(self, node: SgNode, kind: str) -> TestAssertion | None:
-        if kind == "assert_statement":
+        if kind == "assert_statement" and not _is_meant_to_raise(node):
             condition = parts(node)[:1]
             weak = any(re.search(_WEAK, compact(part)) for part in condition)
             return assertion_on(node, condition, weak=weak)
@@ -96,6 +96,13 @@ class Python(Dialect):
             re.match(_CATCHES_ASSERTIONS, text) and not re.search(r"\b(?:raise|fail|assert)", text)
             for text in handlers
         )
+
+
+def _is_meant_to_raise(statement: SgNode) -> bool:
+    """Alone under `with pytest.raises(…)`, an `assert` never gets to its result."""
+    block = statement.parent()
+    holder = block.parent() if block and len(parts(block)) == 1 else None
+    return re.match(r"with [\w.]*[rR]aises\((?!AssertionError)", text_of(holder)) is not None
 
 
 def _is_fixture(heads: list[tuple[SgNode, str]]) -> bool:

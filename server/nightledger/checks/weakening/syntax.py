@@ -154,7 +154,8 @@ class Dialect(ABC):
 
 def _leaves_early(branch: SgNode) -> bool:
     """Whether the test ends here on some machines, which is a skip that no runner reports."""
-    if not re.search(_OF_THE_MACHINE, compact(branch.field("condition"))):
+    # What a function in the condition does is no part of the question.
+    if not re.search(_OF_THE_MACHINE, compact(branch.field("condition")).partition("func(")[0]):
         return False
     steps = statements_of(branch.field("consequence"))
     return [compact(step).rstrip(";") for step in steps] == ["return"]
