@@ -10,9 +10,15 @@ from nightledger.checks.trees import callee, compact, lines_of, parts, text_of
 from nightledger.checks.weakening.suite import Body, Case, Strength, TestAssertion
 from nightledger.checks.weakening.syntax import Dialect, link_of_chain, tokens_of
 
-_TEST = r"#\[(?:cfg_attr\(\w+,)?(?:\w+::)*(?:test|rstest|apply|test_case|quickcheck|wasm_bindgen_test)\b"
+_TEST = (
+    r"#\[(?:cfg_attr\(\w+,)?(?:\w+::)*"
+    r"(?:test|rstest|apply|test_case|quickcheck|wasm_bindgen_test)\b"
+)
 # Under Miri or without unwinding, it still runs in a plain `cargo test`.
-_SKIP = r"#\[(?:ignore|cfg_attr\((?!miri,|not\(panic=).*,ignore|cfg\((?:any\(\)|false|FALSE|not\(test\))\))"
+_SKIP = (
+    r"#\[(?:ignore|cfg_attr\((?!miri,|not\(panic=).*,ignore"
+    r"|cfg\((?:any\(\)|false|FALSE|not\(test\))\))"
+)
 _ASSERT = r"(?:\w+::)*(?:(?:debug_|prop_)?assert\w*|panic|unreachable)"
 _ON_A_COMMAND = r"\.assert\(\).*\.(?:success|failure|code|stdout|stderr)$"
 
