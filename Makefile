@@ -1,7 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --prefer-binary --constraint .ci/constraints.txt
-PYTEST := $(BIN)/pytest -n auto --maxprocesses 8 --dist worksteal
+# Tests wait for their processes much of the time.
+WORKERS ?= $(shell $(PYTHON) -c 'import os; print(min(os.cpu_count() + 1, 8))')
+PYTEST := $(BIN)/pytest -n $(WORKERS) --dist worksteal
 NODE_MODULES := vscode-client/node_modules/.package-lock.json
 
 .PHONY: demo quick test advice platforms lint bench fuzz vsix dist

@@ -27,7 +27,7 @@ def under_wine(folder, program, *arguments):
         cwd=tools.CHECKOUT,
         env={"PATH": ":".join((*folders, CALLER_ENV["PATH"]))},
         capture_output=True,
-        text=True,
+        errors="replace",
     )
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout

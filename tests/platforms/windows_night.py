@@ -183,6 +183,7 @@ def pass_the_gate():
 def roll_back():
     nightledger("rollback", "--apply")
     assert files() == before, files()
+    nightledger("rollback", "--undo", "--apply")
 
 
 def leave():
@@ -193,7 +194,7 @@ def leave():
 try:
     set_up()
     before = files()
-    for step in (work, review, look_in_an_editor, pass_the_gate, roll_back, leave):
+    for step in (work, review, look_in_an_editor, roll_back, pass_the_gate, leave):
         print(step.__name__, flush=True)
         step()
 except BaseException:

@@ -56,7 +56,9 @@ def windows_line(agent: str, python: str, script: str) -> str:
         return unix_line(agent, python.replace("\\", "/"), script.replace("\\", "/"))
     if shell is HookShell.CMD:
         # A missing module exits 1, which is reported. A missing script's 2 would deny the tool.
-        program = re.sub(r"(?<=:\\)(.*[^\w\\.-].*)", r'"\1"', python)
+        # Codex may use PowerShell instead, to which a line that starts with a quote is a text.
+        is_plain = re.fullmatch(r"[\w:\\.-]+", python)
+        program = python if is_plain else f'cmd /d /c call "{python}"'
         return f"{program} -E -P -m nightledger hook {agent}"
     return (
         f"{_powershell_word(python)} -I -S {_powershell_text(script)} {agent}; "

@@ -29,6 +29,7 @@ from nightledger.recorder.editor_reports import Save
 from nightledger.recorder.journal import Journal
 from nightledger.recorder.new_record import NewFacts
 from nightledger.system.files import read_regular
+from nightledger.system.statuses import changed_ns
 from nightledger.worktree.contents import blob_id
 from nightledger.worktree.guards import digests_when_empty
 
@@ -67,7 +68,7 @@ def _amend(
 ) -> None:
     """`own` has the recorded changes that were part of the save."""
     # A guard file's content is not recorded, so there the time of the write has to tell.
-    written = os.stat(journal.project.root / save.path).st_ctime - _RECORD_TIME_STEP
+    written = changed_ns(os.stat(journal.project.root / save.path)) / 1e9 - _RECORD_TIME_STEP
     passing = {None, *digests_when_empty(journal.writer.keys.digest)}
     guards = [
         (r.seq, guard.cause)

@@ -21,6 +21,7 @@ from nightledger.recorder.bystanders import bystanders, is_midway
 from nightledger.shell.model import Script
 from nightledger.system.files import write_atomically
 from nightledger.system.shell_paths import for_shell
+from nightledger.system.statuses import arrived_by_ns
 from nightledger.worktree import unstored
 from nightledger.worktree.contents import Contents, blob_id
 from nightledger.worktree.observer import Observer
@@ -220,7 +221,7 @@ class SourceTracker:
         older = {
             path: (status.st_size, status.st_mtime_ns)
             for path, status in arrived.items()
-            if status.st_mtime_ns + _TICK_NS < min(began, status.st_ctime_ns)
+            if status.st_mtime_ns + _TICK_NS < min(began, arrived_by_ns(status))
             and not self._is_own(status.st_mtime_ns)
         }
         stored = {entry.id for entry in tree.values()} if older else set()

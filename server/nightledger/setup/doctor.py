@@ -82,7 +82,8 @@ def _settings(project: Project) -> Diagnosis:
     if mistakes:
         fix = "Correct that line. Until then, the last good settings hold."
         return Diagnosis("settings", "; ".join(mistakes), fix)
-    return Diagnosis("settings", f"{project.settings_file.name} is valid, with {rules} rules")
+    counted = "1 rule" if rules == 1 else f"{rules} rules"
+    return Diagnosis("settings", f"{project.settings_file.name} is valid, with {counted}")
 
 
 def _scope(store: Store) -> list[Diagnosis]:

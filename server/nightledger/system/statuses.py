@@ -22,6 +22,11 @@ def changed_ns(status: os.stat_result) -> int:
     return status.st_ctime_ns
 
 
+def arrived_by_ns(status: os.stat_result) -> int:
+    """By when a file had come to its place. On Windows, a move leaves no time behind."""
+    return time.time_ns() if sys.platform == "win32" else status.st_ctime_ns
+
+
 def change_times(folder: str, names: list[bytes]) -> tuple[int, ...]:
     """Raises OSError where the system cannot look a name up from an open folder."""
     descriptor = os.open(folder, os.O_RDONLY)
