@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
+from pygls.protocol import LanguageServerProtocol
 
 from nightledger import __version__
 from nightledger.lsp.folder import Folder
@@ -34,12 +35,26 @@ class DocumentPlace(NamedTuple):
         return types.Command(title=title, command=f"nightledger.{name}", arguments=[arguments])
 
 
+class _ForgetfulProtocol(LanguageServerProtocol):
+    """pygls 3.0 keeps the future of each command that has run, and with it the whole answer."""
+
+    def handle_message(self, message: Any) -> None:
+        for key in [key for key, future in self._request_futures.items() if future.done()]:
+            del self._request_futures[key]
+        super().handle_message(message)
+
+
 class LedgerServer(LanguageServer):
     """`managed` says that the client makes the offer to set a folder up."""
 
     def __init__(self) -> None:
         # Whole texts: pygls misplaces incremental edits in a file with form feeds.
-        super().__init__("nightledger", __version__, types.TextDocumentSyncKind.Full)
+        super().__init__(
+            "nightledger",
+            __version__,
+            types.TextDocumentSyncKind.Full,
+            protocol_cls=_ForgetfulProtocol,
+        )
         self.folders: list[Folder] = []
         self.managed = False
         self.saves_under_way: set[asyncio.Future[None]] = set()
