@@ -4,6 +4,7 @@ import codecs
 import json
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 
 from nightledger.ledger.chain import head_of
@@ -17,6 +18,7 @@ def ledger_files(folder: Path) -> list[Path]:
     return sorted(folder.glob("*.jsonl"))
 
 
+@lru_cache(maxsize=8)
 def file_for(folder: Path, first_seq: int) -> Path:
     return folder / f"{first_seq:010}.jsonl"
 

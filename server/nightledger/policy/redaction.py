@@ -87,6 +87,10 @@ def preview(text: str) -> str:
     return line if len(line) <= PREVIEW_CHARS else line[: PREVIEW_CHARS - 1] + "…"
 
 
+# For the names of tools and models, which come again with each call.
+name_preview = functools.lru_cache(maxsize=64)(preview)
+
+
 @functools.cache
 def _sieve() -> "Sieve":
     from nightledger.policy.patterns import Sieve

@@ -12,7 +12,7 @@ from nightledger.facts.edits import EditClaim
 from nightledger.facts.intent import Intent, Move, action_of, intent_of
 from nightledger.facts.previews import command_preview
 from nightledger.ledger.records import UNNAMED, Action, CallResult, Job, Kind, Process, ToolCall
-from nightledger.policy.redaction import preview
+from nightledger.policy.redaction import name_preview, preview
 from nightledger.recorder import actions, duplicates
 from nightledger.recorder.apply_rules import RuleChecker, RuleResult
 from nightledger.recorder.check_runs import CheckRecorder
@@ -142,7 +142,7 @@ class Calls:
         seqs = [seq for seq, call in session.calls.items() if call.id == wanted]
         if not (seqs or tool.id):
             # A hook or a person has changed the arguments.
-            name = preview(tool.name)
+            name = name_preview(tool.name)
             seqs = [s for s, c in session.calls.items() if c.tool == name and not c.is_named]
         return max(seqs, default=None)
 
@@ -173,7 +173,7 @@ class Calls:
         earlier = journal.state.sessions[event.session].earlier
         call = ToolCall(
             id=self._id(tool),
-            tool=preview(tool.name),
+            tool=name_preview(tool.name),
             can_write=tool.can_write,
             edits=bool(tool.edits),
             shell=script is not None,
@@ -207,7 +207,8 @@ class Calls:
 
     def _parse(self, tool: ToolUse, folder: str | None) -> Script | None:
         """`folder` is where the command began, absolute or relative to the project, if known."""
-        cwd = None if folder is None else os.path.normpath(self._journal.project.root / folder)
+        root = self._journal.project.root
+        cwd = None if folder is None else os.path.normpath(os.path.join(root, folder))
         return None if tool.command is None else parse_command(tool.command, cwd)
 
     def _intent(self, tool: ToolUse, script: Script | None) -> Intent:

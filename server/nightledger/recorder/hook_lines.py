@@ -105,8 +105,11 @@ def _by_name(agent: str) -> str:
 
 
 def _in_sh(script: str) -> str:
-    """As one command, it reads the same in fish, and gets a here-document that is put after it."""
-    return f"/bin/sh -c {shlex.quote(script)}"
+    """As one command, it reads the same in fish, and gets a here-document that is put after it.
+
+    Without `exec`, dash would fork first, which takes a tenth of Python's start.
+    """
+    return f"exec /bin/sh -c {shlex.quote(script)}"
 
 
 def _sh_word(text: str) -> str:

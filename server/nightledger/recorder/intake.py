@@ -8,7 +8,7 @@ from dataclasses import replace
 from nightledger.agents.events import Event, Moment, Reply
 from nightledger.ledger.records import Kind, Process, Role, Task
 from nightledger.policy.globs import glob_problem
-from nightledger.policy.redaction import preview, redact
+from nightledger.policy.redaction import name_preview, preview, redact
 from nightledger.recorder import duplicates, sessions
 from nightledger.recorder.apply_rules import RuleResult, is_refusal
 from nightledger.recorder.calls import Calls
@@ -78,7 +78,7 @@ class Intake:
         fields: NewFields = {
             "session": event.session,
             "agent": request.agent,
-            "model": event.model and preview(event.model),
+            "model": event.model and name_preview(event.model),
             "subagent": event.subagent,
             "event": request.event,
             "digests": {"payload": digest, "topic": topic},

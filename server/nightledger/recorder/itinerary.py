@@ -4,6 +4,7 @@ It is a hint, and goes with the session. Without it, each worktree sees only its
 """
 
 import contextlib
+import functools
 import time
 from pathlib import Path
 
@@ -49,5 +50,6 @@ def is_host(project: Project, session: str) -> bool:
     return itinerary is None or itinerary.host == str(project.root)
 
 
+@functools.lru_cache(maxsize=8)
 def _path(project: Project, session: str) -> Path:
     return project.store / "itineraries" / f"{session}.{project.register.name}"

@@ -1,6 +1,7 @@
 """The one writer of a project's ledger, in a resident process or in a command's own."""
 
 import contextlib
+import functools
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -131,7 +132,7 @@ class Recorder:
 
     def _lock(self, patience: float) -> contextlib.ExitStack:
         """While other hooks are taking their turns with it, it is worth waiting for longer."""
-        held, tip = contextlib.ExitStack(), tip_path(self.project.root)
+        held, tip = contextlib.ExitStack(), self._tip
         for rounds_left in reversed(range(_LOCK_ROUNDS)):
             before = signature_of(tip)
             try:
@@ -141,6 +142,10 @@ class Recorder:
                 if not rounds_left or signature_of(tip) == before:
                     raise
         return held
+
+    @functools.cached_property
+    def _tip(self) -> Path:
+        return tip_path(self.project.root)
 
     def _current_journal(self) -> Journal:
         if self.journal is None or not self.journal.writer.is_current():

@@ -80,7 +80,7 @@ class Guards:
         return next((name for name, mark in _MANAGERS.items() if mark.search(content)), None)
 
     def _read_config(self, common_dir: Path, thorough: bool) -> None:
-        signature = signature_of(common_dir / "config")
+        signature = signature_of(f"{common_dir}/config")
         if signature == self._config_signature and not thorough:
             return
         self._config_signature = signature

@@ -39,7 +39,7 @@ class IgnoreRules:
     def outer_rules_changed(self) -> bool:
         """Look at the rules that lie outside the project's own .gitignore files."""
         repository = self._project.repository
-        config = (repository and signature_of(repository.common_dir / "config"),)
+        config = (repository and signature_of(f"{repository.common_dir}/config"),)
         moved = False
         if config != self._config:
             outer, self._config = self._outer_files(), config
@@ -49,7 +49,7 @@ class IgnoreRules:
 
     def forced_changed(self) -> bool:
         repository = self._project.repository
-        index = repository and signature_of(repository.git_dir / "index")
+        index = repository and signature_of(f"{repository.git_dir}/index")
         if index == self._index:
             return False
         self._index = index

@@ -3,6 +3,7 @@
 import os
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from nightledger.errors import NightledgerError
@@ -24,13 +25,15 @@ class Repository:
     git_dir: Path
     common_dir: Path
 
-    @property
+    @cached_property
     def exclude_file(self) -> Path:
         return self.common_dir / "info" / "exclude"
 
 
 @dataclass(frozen=True)
 class Project:
+    """Its paths are kept once made, as pathlib is slow and each hook needs them."""
+
     root: Path
     repository: Repository | None
     store: Path
@@ -59,33 +62,33 @@ class Project:
             )
         return cls.at(root)
 
-    @property
+    @cached_property
     def folder(self) -> Path:
         """This worktree's part of the store."""
         return self.store / self.name
 
-    @property
+    @cached_property
     def ledger(self) -> Path:
         return self.folder / "ledger"
 
-    @property
+    @cached_property
     def lock(self) -> Path:
         return self.folder / "lock"
 
-    @property
+    @cached_property
     def answered_early(self) -> Path:
         """This file is there from the answer to a hook until the record of its event."""
         return self.folder / "answered"
 
-    @property
+    @cached_property
     def contents(self) -> Path:
         return self.store / "contents.git"
 
-    @property
+    @cached_property
     def settings_file(self) -> Path:
         return self.root / SETTINGS_FILE
 
-    @property
+    @cached_property
     def register(self) -> Path:
         """The register of claims. Projects that share it are worktrees of one another."""
         return self.store / f"claims{''.join(_SUBFOLDER.findall(self.name))}"
@@ -115,7 +118,8 @@ class Project:
 
     def relative(self, path: Path | str, *, follow: bool = False) -> str | None:
         """An absolute path as the ledger spells it, or None if it lies outside the project."""
-        path = native(str(path))
+        if (path := native(str(path))) == str(self.root):
+            return ""
         parent, name = os.path.split(os.path.normpath(path))
         try:
             real = as_on_disk(

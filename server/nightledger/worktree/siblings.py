@@ -24,13 +24,13 @@ def main_root(project: Project) -> Path | None:
 def sibling_roots(project: Project) -> list[Path]:
     """Where the project is in each other worktree that exists now."""
     repository, tops = project.repository, []
-    if repository is None or not project.store.is_relative_to(repository.common_dir):
+    if repository is None:
         return []
     with contextlib.suppress(OSError):
-        for entry in os.scandir(repository.common_dir / "worktrees"):
+        for entry in os.scandir(f"{repository.common_dir}/worktrees"):
             if named := read_regular(f"{entry.path}/gitdir", _MAX_PATH_BYTES):
                 tops.append(Path(entry.path, os.fsdecode(named).strip()).resolve())
-    if not tops:
+    if not (tops and project.store.is_relative_to(repository.common_dir)):
         return []
     within = project.root.relative_to(repository.top)
     roots = [main_root(project), *(link.parent / within for link in tops if link.is_file())]
