@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from nightledger.facts.intent import intent_of
+from nightledger.facts.command_intent import intent_of
 from nightledger.policy.settings import Settings
 from nightledger.shell import parse
 from nightledger.shell.powershell import in_posix_words

@@ -31,6 +31,7 @@ from nightledger.cli import (
     upkeep,
     walking,
 )
+from nightledger.cli.start_up import skip_plugin_search
 from nightledger.errors import NightledgerError, describe
 from nightledger.system.abilities import HAS_POSIX_SHELL
 
@@ -152,6 +153,7 @@ def run(arguments: Sequence[str]) -> None:
             # On Windows, a pipe would get the code page.
             encoding = None if HAS_POSIX_SHELL else "utf-8"
             stream.reconfigure(encoding=encoding, errors="backslashreplace")
+    skip_plugin_search(arguments)
     try:
         create_app(next(iter(arguments), None))(spread_lists(arguments), prog_name="nightledger")
     except Exception as error:

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from nightledger.cli import options
-from nightledger.cli.start_up import collect_often, skip_plugin_search
+from nightledger.cli.start_up import collect_often
 
 
 def status(
@@ -19,7 +19,6 @@ def status(
     as_json: options.JsonOption = False,
 ) -> None:
     """Show whether recording works, and whether the night needs your review."""
-    skip_plugin_search()
     from nightledger.cli.common import open_store, report
     from nightledger.review.status import status_of
     from nightledger.review.status_views import status_document, status_json

@@ -6,7 +6,6 @@ from typing import Annotated
 import typer
 
 from nightledger.cli import options
-from nightledger.cli.start_up import skip_plugin_search
 from nightledger.errors import NightledgerError
 
 
@@ -33,8 +32,6 @@ def debrief(
     as_json: options.JsonOption = False,
 ) -> None:
     """Show what the agents really did, in every session that you have not reviewed yet."""
-    if not verify:
-        skip_plugin_search()
     from nightledger.cli.common import here, open_store, report
     from nightledger.cli.passphrase import preset_passphrase
     from nightledger.recorder.own_output import save_report

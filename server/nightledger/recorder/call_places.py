@@ -5,7 +5,7 @@ from pathlib import Path
 
 from nightledger.agents.events import Event
 from nightledger.checks.commands import recognise
-from nightledger.facts.intent import action_of
+from nightledger.facts.command_intent import action_of
 from nightledger.ledger.records import Action
 from nightledger.recorder.subjects import parse_command
 from nightledger.shell import Script, programs

@@ -8,8 +8,9 @@ from dataclasses import replace
 
 from nightledger.agents.events import Event, Moment, Power, ToolOutcome, ToolUse
 from nightledger.checks.formats import MAX_OUTPUT_CHARS
+from nightledger.facts.command_intent import action_of, intent_of
 from nightledger.facts.edits import EditClaim
-from nightledger.facts.intent import Intent, Move, action_of, intent_of
+from nightledger.facts.intent import Intent, Move
 from nightledger.facts.previews import command_preview
 from nightledger.ledger.records import UNNAMED, Action, CallResult, Job, Kind, Process, ToolCall
 from nightledger.policy.redaction import name_preview, preview

@@ -7,7 +7,7 @@ from pathlib import Path
 from nightledger.checks.runs import read_checks
 from nightledger.checks.tasks import ProjectFiles
 from nightledger.facts.actions import action_steps
-from nightledger.facts.intent import action_of, intent_of
+from nightledger.facts.command_intent import action_of, intent_of
 from nightledger.facts.previews import command_preview
 from nightledger.ledger.testing import MAX_TEXT_CHARS
 from nightledger.policy.rules import PACKS
