@@ -7,6 +7,7 @@ findings of other causes alone.
 """
 
 import contextlib
+import inspect
 import re
 import shlex
 import subprocess
@@ -23,11 +24,17 @@ _SETTLING = ("accept", "rollback")
 _MAY_SAY_NO = ("debrief", "bisect", "doctor", "verify")
 # These ask first, or only name a command that takes more arguments.
 _NOT_TO_PASTE = ("init", "prune", "decisions")
+_REFUSALS = "Nothing was written|ledger fails its check|middle of a turn"
+# These are about the whole ledger, so their words change with each new record.
+_OF_THE_CHAIN = ("chain-broken", "signature-invalid")
 
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_call(item):
     result = yield
+    # What a test has broken on purpose would break the advice too.
+    if "monkeypatch" in inspect.signature(item.function).parameters:
+        return result
     for project in {it for it in item.funcargs.values() if isinstance(it, Project)}:
         follow_all_advice(project, [item.funcargs["tmp_path"], project.home.path])
     return result
@@ -41,7 +48,9 @@ def commands(finding, verb=None):
 def causes(findings):
     """Findings on no file may share their record and their code, but not their words."""
     return {
-        (f["code"], f["path"] or f["message"], f["seq"], f.get("worktree"), f.get("branch"))
+        "the ledger"
+        if f["code"] in _OF_THE_CHAIN or "cannot be checked" in f["message"]
+        else (f["code"], f["path"] or f["message"], f["seq"], f.get("worktree"), f.get("branch"))
         for f in findings
     }
 
@@ -68,8 +77,8 @@ def _follow(project, command, finding, before):
     done = project.run(*command, status=None)
     said = f"{finding['code']}: nightledger {shlex.join(command)}\n{done.stdout}{done.stderr}"
     gone = causes(before) - causes(project.debrief()["findings"])
-    if command[0] == "rollback" and "Nothing was written" in said:
-        # It must not go over later work or an only copy unasked, and says how to go on.
+    if command[0] == "rollback" and re.search(_REFUSALS, said):
+        # It must not go over later work, a running agent or damage unasked, and says how to go on.
         assert "--force" in said and not gone, said
         return
     assert done.returncode <= (command[0] in _MAY_SAY_NO), said
@@ -89,7 +98,8 @@ def _may_go(other, finding, verb):
         return other["code"].startswith("tests-")
     if verb == "rollback" and other["path"] is None:
         return True
-    is_same_change = (other["path"], other["seq"]) == (finding["path"], finding["seq"])
+    seqs = {finding["seq"], *map(int, re.findall(r"--seq (\d+)", finding["advice"]))}
+    is_same_change = other["path"] == finding["path"] and other["seq"] in seqs
     return other is finding or (is_same_change and other["path"] is not None)
 
 

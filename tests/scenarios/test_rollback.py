@@ -381,6 +381,8 @@ def test_what_is_not_covered_is_left_alone(project, agent):
     assert project.read("src/app.py") == APP
     assert project.read("src/inner/file") == "kept\n"
     assert (project / "src/huge").stat().st_size == 2 * 1024**3
+    [finding] = project.debrief().found("unclaimed-change", "src/huge")
+    assert "rollback" not in finding["advice"] and "backup" in finding["advice"]
 
 
 def test_pulled_commit_stays_and_the_edit_goes(project, make_project):

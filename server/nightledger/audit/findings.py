@@ -95,6 +95,8 @@ class Finding:
     is_shared: bool = False
     # Names other advice than its own, for a reader who does not have the ledger.
     advice_key: str | None = None
+    # A side of its file's change is not in the store, so no rollback can take it back.
+    is_unstored: bool = False
 
     @property
     def is_here(self) -> bool:

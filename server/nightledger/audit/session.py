@@ -64,6 +64,8 @@ class SessionAudit:
         self.gaps: dict[int, Gap] = {}
         self.hits: list[Finding] = []
         self.uncovered: dict[str, tuple[str, int | None]] = {}
+        # Files with a version that is not stored, each with the last one that was, if any.
+        self.unstored: dict[str, str | None] = {}
         self.outside: dict[str, int] = {}
         self.reviews = Reviews(self.attribution)
         self.accepted_seqs: set[int] = set()
@@ -203,6 +205,7 @@ class SessionAudit:
             self.tests.committed(seq, (commit.id for commit in facts.commits))
 
     def _note_change(self, change: Change) -> None:
+        self._note_storage(change)
         before, after = (e.id if e and e.tracked else None for e in (change.before, change.after))
         if before == after or change.reveals:
             return
@@ -212,6 +215,13 @@ class SessionAudit:
             cause = change.cause
             own = self.session in cause.sessions and cause.origin in (*UNCLAIMED, Origin.EDIT)
             self.tests.changed(change.path, before, after, by_agent=own)
+
+    def _note_storage(self, change: Change) -> None:
+        path, before, after = change.path, change.before, change.after
+        if after and after.stored and self.unstored.get(path) == after.id:
+            del self.unstored[path]
+        elif any(side and not (side.stored or side.is_folder) for side in (before, after)):
+            self.unstored.setdefault(path, before.id if before and before.stored else None)
 
     def _review(self, seq: int, review: Review) -> None:
         calls = {s.seq for s in self.steps.values() if s.seq in review.seqs or s.end in review.seqs}

@@ -47,7 +47,9 @@ def advice_on(
 
 
 def _way_to_undo(finding: Finding) -> str:
-    """Rollback writes only to a worktree, and never moves a branch."""
+    """Rollback writes only what is stored, only to a worktree, and never moves a branch."""
+    if finding.is_unstored:
+        return "do.undo.unstored"
     if finding.worktree and not os.path.isdir(finding.worktree):
         return "do.undo.removed"
     if finding.branch:

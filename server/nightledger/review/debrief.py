@@ -1,6 +1,6 @@
 """Everything that is known about one session, as plain data."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from nightledger.audit.changes import FileChange
@@ -103,6 +103,8 @@ def debrief_of(
         tree=lambda: tree_now(store),
     )
     findings = [finding for inspect in INSPECTIONS for finding in inspect(view)]
+    unstored = audit.unstored
+    findings = [replace(it, is_unstored=True) if it.path in unstored else it for it in findings]
     shelved = shelved_work(store, view, findings)
     steps = tuple(step for step in audit.steps.values() if step.session == audit.session)
     first = audit.pins[0][1].task if audit.pins else PinnedTask()

@@ -58,7 +58,7 @@ class ReviewHunk:
         first, change = self.first, self.change
         if not change or first.branch or (first.worktree and not os.path.isdir(first.worktree)):
             return False
-        return first.code not in _NOT_TO_ACCEPT and (not change.before or change.before.stored)
+        return first.code not in _NOT_TO_ACCEPT and not first.is_unstored
 
     @property
     def is_unclaimed(self) -> bool:
