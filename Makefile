@@ -1,9 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --prefer-binary --constraint .ci/constraints.txt
-# Tests wait for their processes much of the time.
+# All but the quick tests wait for their processes much of the time.
 WORKERS ?= $(shell $(PYTHON) -c 'import os; print(min(os.cpu_count() + 1, 8))')
-PYTEST := $(BIN)/pytest -n $(WORKERS) --dist worksteal
+PYTEST = $(BIN)/pytest -n $(WORKERS) --dist worksteal
 NODE_MODULES := vscode-client/node_modules/.package-lock.json
 
 .PHONY: demo quick test advice platforms lint bench fuzz vsix dist
@@ -11,6 +11,7 @@ NODE_MODULES := vscode-client/node_modules/.package-lock.json
 demo: .venv/installed
 	@$(BIN)/nightledger demo
 
+quick: WORKERS = auto
 quick: .venv/dev
 	$(PYTEST) -m "not slow"
 

@@ -64,7 +64,8 @@ def main(git_dir, count="260"):
 
 @contextlib.contextmanager
 def _clone(git_dir):
-    with tempfile.TemporaryDirectory() as folder:
+    # The store may still be packing itself.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         home = Home(Path(folder, "home"))
         with (
             mock.patch.dict(os.environ, home.variables | {"NIGHTLEDGER_RESIDENT": "0"}),
