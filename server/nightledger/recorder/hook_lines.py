@@ -68,14 +68,14 @@ def windows_line(agent: str, python: str, script: str) -> str:
 
 
 def earlier_lines(agent: str) -> dict[str, HookLine]:
-    """The lines that the first release installed, each with the one that replaces it."""
+    """The lines that earlier versions installed, each with the one that replaces it."""
     python, script = shlex.quote(sys.executable), shlex.quote(client.__file__)
     ending = f"2>/dev/null || echo {shlex.quote(json.dumps({'systemMessage': _GONE}))}"
     lines = {f"nightledger hook {agent} {ending}": portable_line(agent)}
     for name in (agent, f"{agent}:user"):
         fast = f"[ -x {python} ] && [ -r {script} ] && exec {python} -I -S {script} {name}"
         lines[f"{fast}; {python} -E -P -m nightledger hook {name} {ending}"] = local_line(name)
-    return lines
+    return lines | {it.unix.removeprefix("exec "): it for it in lines.values() if it.unix}
 
 
 def user_mark(agent: str) -> Path:
