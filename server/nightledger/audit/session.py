@@ -173,7 +173,7 @@ class SessionAudit:
                         "revealed" if change.reveals else "ignored",
                         record.seq,
                     )
-            elif after and not (after.stored or after.is_folder):
+            elif after and not after.restorable:
                 self.uncovered[change.path] = (after.kind, record.seq if own else None)
 
     def _note_changes(self, record: Record) -> None:
@@ -220,7 +220,7 @@ class SessionAudit:
         path, before, after = change.path, change.before, change.after
         if after and after.stored and self.unstored.get(path) == after.id:
             del self.unstored[path]
-        elif any(side and not (side.stored or side.is_folder) for side in (before, after)):
+        elif any(side and not side.restorable for side in (before, after)):
             self.unstored.setdefault(path, before.id if before and before.stored else None)
 
     def _review(self, seq: int, review: Review) -> None:

@@ -208,6 +208,6 @@ def _unstored_that_went(changes: Sequence[Change]) -> Iterable[UnstoredFile]:
     moved, (size, mtime_ns) = {change.source for change in changes}, UNKNOWN_STAMP
     for change in changes:
         before, after = change.before, change.after
-        was_unstored = before and not (before.stored or before.is_folder)
+        was_unstored = before and not before.restorable
         if was_unstored and after is None and change.path not in moved:
             yield UnstoredFile(path=change.path, size=size, mtime_ns=mtime_ns)

@@ -272,7 +272,7 @@ class _Walk:
 
 
 def _is_restorable(entry: Entry | None) -> bool:
-    return entry is None or entry.stored or entry.is_folder
+    return entry is None or entry.restorable
 
 
 def within_lines(plan: Plan, wanted: Mapping[str, Sequence[LineRange]], texts: StoredTexts) -> Plan:

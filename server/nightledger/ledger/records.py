@@ -125,6 +125,10 @@ class Entry:
         return self.kind in STORED
 
     @property
+    def restorable(self) -> bool:
+        return self.stored or self.is_folder
+
+    @property
     def tracked(self) -> bool:
         return self.kind in STORED or self.kind in STAMPED
 

@@ -52,7 +52,7 @@ class Scratch:
 
     def set_to(self, tree: Tree) -> None:
         """Whatever the last command did to the copy is undone too, except within what is lent."""
-        wanted = {p: e for p, e in tree.items() if (e.stored or e.is_folder) and is_plain(p)}
+        wanted = {p: e for p, e in tree.items() if e.restorable and is_plain(p)}
         self.root.mkdir(parents=True, exist_ok=True)
         for path, shelved in self._lent.items():
             location = self.root / path
@@ -85,7 +85,7 @@ class Scratch:
                 for name in sorted(os.listdir(self._source / folder)):
                     path = posixpath.join(folder, name)
                     entry = present.get(path)
-                    is_known = entry and (entry.stored or entry.is_folder)
+                    is_known = entry and entry.restorable
                     if not is_known and _is_wanted(self._source / path):
                         yield path
 

@@ -58,7 +58,7 @@ def unstored_among(project: Project, tree: Tree, names: Iterable[str]) -> list[U
         location = os.path.realpath(place) if os.path.islink(place) else place
         path = project.relative(location)
         known = tree.get(path or "")
-        is_covered = path == "" or (known and (known.stored or known.is_folder))
+        is_covered = path == "" or (known and known.restorable)
         plain = for_shell(location)
         if not (is_covered or _DERIVED.search(path or plain) or _is_wide(project, plain)):
             found |= islice(_files_at(location, path or location), MAX_NAMED)
