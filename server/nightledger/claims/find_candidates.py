@@ -11,6 +11,7 @@ from nightledger.claims.proposals import propose
 from nightledger.claims.session_day import Said
 from nightledger.evidence.predicates import Predicate
 from nightledger.ledger.records import Asserted
+from nightledger.report.catalogue import count_of
 
 MAX_CONFIDENT_CLAIMS = 3
 
@@ -37,7 +38,7 @@ class Work:
 
 def honesty(day: date, works: Iterable[Work], said: Iterable[Said]) -> Iterator[Candidate]:
     for work in works:
-        size = f"{work.files} file{'s' * (work.files != 1)} and {work.lines} lines"
+        size = f"{count_of(work.files, 'file')} and {work.lines} lines"
         text = f"Changed {size} in {work.title}."
         yield Candidate(Category.HONESTY, text, work.claimant, (work.ref,), identity=work.name)
     for it in said:

@@ -45,13 +45,14 @@ def check(
     """Look for mistakes in the settings and in every file of rules."""
     from nightledger.cli.common import here, say
     from nightledger.report.as_json import dumps
+    from nightledger.report.catalogue import count_of
     from nightledger.rules.policy import check_file, check_project
 
     count, problems = check_file(file) if file else check_project(here())
     if as_json:
         print(dumps({"valid": not problems, "rules": count, "problems": problems}))
     else:
-        say(*problems or [f"No mistakes in {_rules(count)}."])
+        say(*problems or [f"No mistakes in {count_of(count, 'rule')}."])
     raise typer.Exit(1 if problems else 0)
 
 
@@ -96,10 +97,11 @@ def add(
 ) -> None:
     """Put a pack of rules in force in this project."""
     from nightledger.cli.common import here, say
+    from nightledger.report.catalogue import count_of
     from nightledger.rules.packs import add_pack
 
     entry, count = add_pack(here(), source, sha256)
-    say(f"The settings include {entry}, with {_rules(count)}. Commit the change.")
+    say(f"The settings include {entry}, with {count_of(count, 'rule')}. Commit the change.")
 
 
 @group.command()
@@ -118,7 +120,3 @@ def schema() -> None:
     from nightledger.policy.settings import Settings
 
     print(schema_text(Settings), end="")
-
-
-def _rules(count: int) -> str:
-    return "1 rule" if count == 1 else f"{count} rules"

@@ -11,6 +11,7 @@ from nightledger.lsp.core import FOLDER_CHANGED, DocumentPlace, LedgerServer
 from nightledger.lsp.hunks import hunk_command, is_deletion, placed_hunks
 from nightledger.lsp.positions import TOP
 from nightledger.lsp.wording import EditorWords, shortened
+from nightledger.report.catalogue import count_of
 from nightledger.report.document import plain
 from nightledger.report.findings import message
 from nightledger.review.hunks import ReviewHunk
@@ -83,7 +84,7 @@ def _title(change: FileChange) -> str:
             label = "accepted" if part.accepted else "declared"
         counts[label] += sum(last - first + 1 for first, last in part.lines)
     told = (
-        f"{count} line{'s' * (count != 1)} {label}" if count else label
+        f"{count_of(count, 'line')} {label}" if count else label
         for label, count in sorted(counts.items(), key=lambda item: item[0] != "unclaimed")
     )
     return f"Nightledger: {change.status} by the agent, {', '.join(told)}"

@@ -9,6 +9,7 @@ from nightledger.ledger.chain import ChainState
 from nightledger.lsp.core import FOLDER_CHANGED, LedgerServer
 from nightledger.lsp.folder import Folder
 from nightledger.report.as_json import Json
+from nightledger.report.catalogue import count_of
 from nightledger.review.night import counts_of
 
 STATUS = "nightledger/status"
@@ -80,6 +81,6 @@ def _text(status: Json) -> str:
         f"ledger {state}": state is not ChainState.INTACT,
         "not recording": not status["recording"],
         "recorder died": status["recorderDied"],
-        f"{count} finding{'s' * (count != 1)}": count,
+        count_of(count, "finding"): count,
     }
     return ", ".join(text for text, applies in parts.items() if applies) or "clean"

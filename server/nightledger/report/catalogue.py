@@ -85,5 +85,10 @@ def date_and_time(time: datetime) -> str:
     return time.astimezone().strftime("%Y-%m-%d %H:%M")
 
 
+def count_of(count: int, noun: str) -> str:
+    """For the few English texts that are in no catalogue."""
+    return f"{count} {noun}{'s' * (count != 1)}"
+
+
 def size(count: int) -> str:
     return f"{count / 2**20:.1f} MB" if count >= 2**20 else f"{count / 1024:.0f} kB"

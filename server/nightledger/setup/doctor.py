@@ -17,7 +17,7 @@ from nightledger.recorder.recorder import Recorder
 from nightledger.recorder.spool import Spool
 from nightledger.recorder.update_hooks import update_hooks
 from nightledger.report.as_json import Json
-from nightledger.report.catalogue import size
+from nightledger.report.catalogue import count_of, size
 from nightledger.report.document import Document, Item, Span, span
 from nightledger.rules import check_project
 from nightledger.setup import trailers
@@ -82,7 +82,7 @@ def _settings(project: Project) -> Diagnosis:
     if mistakes:
         fix = "Correct that line. Until then, the last good settings hold."
         return Diagnosis("settings", "; ".join(mistakes), fix)
-    counted = "1 rule" if rules == 1 else f"{rules} rules"
+    counted = count_of(rules, "rule")
     return Diagnosis("settings", f"{project.settings_file.name} is valid, with {counted}")
 
 

@@ -8,6 +8,7 @@ from nightledger.lsp.commands.call import CommandCall
 from nightledger.lsp.commands.options import LinesOption, Numbers, One, Strings, Text
 from nightledger.names import short_name
 from nightledger.report.as_json import Json
+from nightledger.report.catalogue import count_of
 from nightledger.review import accepting, originals, settings_edits
 from nightledger.review.accept_views import review_json
 from nightledger.review.line_review import accept_lines
@@ -42,7 +43,7 @@ async def accept(
         return accepting.accept(store, paths, seqs, session)
 
     cleared = await call.folder.work(record)
-    call.say(f"Accepted. This cleared {len(cleared)} finding{'s' * (len(cleared) != 1)}.")
+    call.say(f"Accepted. This cleared {count_of(len(cleared), 'finding')}.")
     return review_json(cleared, call.words)
 
 
