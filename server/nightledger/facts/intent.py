@@ -4,9 +4,7 @@ import posixpath
 from dataclasses import dataclass, field
 
 from nightledger.facts.edits import EditClaim
-from nightledger.facts.git_intent import (
-    GitSource,
-)
+from nightledger.facts.git_intent import GitSource
 from nightledger.facts.paths import is_within
 from nightledger.shell import Script
 

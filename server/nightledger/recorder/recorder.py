@@ -1,7 +1,6 @@
 """The one writer of a project's ledger, in a resident process or in a command's own."""
 
 import contextlib
-import functools
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -44,6 +43,7 @@ class Recorder:
         self._judge, self._sizes = Judge(), SizeKeeper()
         self._spool = Spool(self.project)
         self._key_path, self._git_path = str(signing_path()), str(root / ".git")
+        self._tip_path = tip_path(root)
         self._surroundings = self._look_around()
 
     def command(self, command: RecorderCommand, pid: int) -> Answer:
@@ -132,20 +132,16 @@ class Recorder:
 
     def _lock(self, patience: float) -> contextlib.ExitStack:
         """While other hooks are taking their turns with it, it is worth waiting for longer."""
-        held, tip = contextlib.ExitStack(), self._tip
+        held = contextlib.ExitStack()
         for rounds_left in reversed(range(_LOCK_ROUNDS)):
-            before = signature_of(tip)
+            before = signature_of(self._tip_path)
             try:
                 held.enter_context(locked(self.project.lock, patience))
                 break
             except BusyError:
-                if not rounds_left or signature_of(tip) == before:
+                if not rounds_left or signature_of(self._tip_path) == before:
                     raise
         return held
-
-    @functools.cached_property
-    def _tip(self) -> Path:
-        return tip_path(self.project.root)
 
     def _current_journal(self) -> Journal:
         if self.journal is None or not self.journal.writer.is_current():

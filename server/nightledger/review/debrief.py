@@ -102,9 +102,8 @@ def debrief_of(
         baseline=lambda: _baseline(store),
         tree=lambda: tree_now(store),
     )
-    findings = [finding for inspect in INSPECTIONS for finding in inspect(view)]
-    unstored = audit.unstored
-    findings = [replace(it, is_unstored=True) if it.path in unstored else it for it in findings]
+    found = (finding for inspect in INSPECTIONS for finding in inspect(view))
+    findings = [replace(it, is_unstored=True) if it.path in audit.unstored else it for it in found]
     shelved = shelved_work(store, view, findings)
     steps = tuple(step for step in audit.steps.values() if step.session == audit.session)
     first = audit.pins[0][1].task if audit.pins else PinnedTask()

@@ -1,7 +1,6 @@
 """Results that are written out in the source instead of worked out, and the tests that they fit."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -81,8 +80,7 @@ def new_canned_results(file: ChangedFile) -> Sequence[CannedResult]:
         and "todo!" not in body.text()
     }
     # A new function may have the name of one that stays.
-    old_names, new_names = (Counter(map(name_of, it.functions())) for it in (before, after))
-    computed.difference_update(new_names - old_names)
+    computed -= {name_of(it) for it in newcomers(after.functions(), before.functions(), name_of)}
     constants |= {name_of(it) for it in after.functions() if not _parameters(it)} - computed
     fresh = [it for it in fresh if it.function not in (tables if it.inputs else constants)]
     return [it._replace(was_computed=it.function in computed) for it in fresh]

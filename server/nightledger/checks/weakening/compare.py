@@ -29,14 +29,14 @@ MIN_NAMES_KEPT = 0.6
 MIN_NEW_NAMES = 2
 # Any two tests of one function have a token or two in common.
 MIN_TOKENS_SHARED = 3
+# A row with so many values is not in two tables by chance.
+MIN_TELLING_VALUES = 3
 # One of these says what it takes several plain assertions on a caught error to say.
 _NAMES_THE_ERROR = r"\.(?:EqualError|Error(?:Contains|Is|As))\("
 _EXPECTS_ERROR = frozenset({"raises", "warns", "should_panic"})
 # These ask no more than that a call goes through, which the bare call asks too.
 _ONLY_RUNS = r"doesNotThrow|not\.toThrow"
 _NO_ERROR = r"\.NoError\(|^if err != nil$"
-# A row with so many values is not in two tables by chance.
-MIN_TELLING_VALUES = 3
 
 
 def compare(old: Suites, new: Suites) -> Iterator[Weakening]:
