@@ -2,8 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --prefer-binary --constraint .ci/constraints.txt
 # All but the quick tests wait for their processes much of the time.
-WORKERS ?= $(shell $(PYTHON) -c 'import os; print(min(os.cpu_count() + 1, 8))')
-PYTEST = $(BIN)/pytest -n $(WORKERS) --dist worksteal
+WORKERS ?= $(shell $(PYTHON) -c 'import os; print(os.cpu_count() + 1)')
+PYTEST = $(BIN)/pytest -n $(WORKERS) --maxprocesses 8 --dist worksteal
 NODE_MODULES := vscode-client/node_modules/.package-lock.json
 
 .PHONY: demo quick test advice platforms lint bench fuzz vsix dist
