@@ -7,7 +7,6 @@ findings of other causes alone.
 """
 
 import contextlib
-import inspect
 import re
 import shlex
 import subprocess
@@ -33,8 +32,8 @@ _OF_THE_CHAIN = ("chain-broken", "signature-invalid")
 def pytest_runtest_call(item):
     result = yield
     # What a test has broken on purpose would break the advice too.
-    if "monkeypatch" in inspect.signature(item.function).parameters:
-        return result
+    if patches := item.funcargs.get("monkeypatch"):
+        patches.undo()
     for project in {it for it in item.funcargs.values() if isinstance(it, Project)}:
         follow_all_advice(project, [item.funcargs["tmp_path"], project.home.path])
     return result

@@ -29,18 +29,22 @@ def old(make_project):
     return moved_here(SAMPLE, make_project())
 
 
-@pytest.fixture
-def night(make_project):
-    return moved_here(NIGHT, make_project())
-
-
-def test_it_verifies_and_tells_the_same_story(old):
+@pytest.mark.parametrize(
+    ("sample", "debriefs", "lists"),
+    [
+        (SAMPLE, DEBRIEFS, ("changes", "findings")),
+        (NIGHT, NIGHTS_DEBRIEFS, ("changes", "findings", "statements", "actions")),
+    ],
+    ids=["plain", "optional facts"],
+)
+def test_it_verifies_and_tells_the_same_story(make_project, sample, debriefs, lists):
+    old = moved_here(sample, make_project())
     assert old.verify()["chain"]["state"] == "intact"
-    for session, expected in DEBRIEFS.items():
+    for session, expected in debriefs.items():
         report = old.json("debrief", "--session", session)
 
         assert report["verdict"] == expected["verdict"]
-        for name in ("changes", "findings"):
+        for name in lists:
             for item, then in zip(report[name], expected[name], strict=True):
                 assert item.items() >= then.items()
 
@@ -72,17 +76,8 @@ def test_its_spool_is_folded_in(old):
     assert "Bash: make" in old.says("log")
 
 
-def test_the_optional_facts_tell_the_same_story(night):
-    assert night.verify()["chain"]["state"] == "intact"
-    for session, expected in NIGHTS_DEBRIEFS.items():
-        report = night.json("debrief", "--session", session)
-
-        for name in ("changes", "findings", "statements", "actions"):
-            for item, then in zip(report[name], expected[name], strict=True):
-                assert item.items() >= then.items()
-
-
-def test_its_note_of_an_only_copy_still_holds(night):
+def test_its_note_of_an_only_copy_still_holds(make_project):
+    night = moved_here(NIGHT, make_project())
     _, mover, _ = NIGHTS_DEBRIEFS
     night.run("rollback", "--session", mover, "--path", "src/notes.txt", "--apply")
 

@@ -55,9 +55,10 @@ def main(git_dir, count="260"):
     for start in range(0, len(commits), PER_LEDGER):
         with _clone(git_dir) as project:
             for commit in commits[start : start + PER_LEDGER]:
-                found = [it for it in _replay(project, git, commit) if it["severity"] != "info"]
-                warned += any(it["code"] in CODES for it in found)
-                for it in (it for it in found if it["code"] in CODES):
+                found = _replay(project, git, commit)
+                warnings = [it for it in found if it["code"] in CODES and it["severity"] != "info"]
+                warned += bool(warnings)
+                for it in warnings:
                     print(commit[:10], it["code"], it.get("path"), it["message"], flush=True)
     print(f"{warned} of {len(commits)} commits got a warning.")
 
@@ -68,7 +69,7 @@ def _clone(git_dir):
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         home = Home(Path(folder, "home"))
         with (
-            mock.patch.dict(os.environ, home.variables | {"NIGHTLEDGER_RESIDENT": "0"}),
+            mock.patch.dict(os.environ, home.variables),
             contextlib.closing(InProcessProject(Path(folder, "project"), home)) as project,
         ):
             project.git("clone", "-q", "--shared", str(Path(git_dir).resolve()), ".")
